@@ -1,0 +1,86 @@
+"""Building a CTranslate2 model from T5 weights, with numpy alone."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from otherwords.engine.ct2 import load_specs, vocabulary
+from otherwords.engine.weights import MergedWeights
+from otherwords.errors import ModelError
+
+_ACTIVATIONS = {"relu": "RELU", "gated-gelu": "GELUTanh"}
+
+
+def check_is_t5(config: dict[str, Any], name: str) -> None:
+    if config.get("model_type") != "t5" or _feed_forward(config) not in _ACTIVATIONS:
+        raise ModelError(
+            f"{name} cannot be a generator's base. Use a T5 model, such as google/flan-t5-base."
+        )
+
+
+def build_t5(config: dict[str, Any], weights: MergedWeights, folder: Path) -> None:
+    """Write an int8 model into `folder`, which already holds the tokenizer."""
+    specs = load_specs()
+    spec = specs.TransformerSpec.from_config(
+        (config["num_layers"], config.get("num_decoder_layers") or config["num_layers"]),
+        config["num_heads"],
+        pre_norm=True,
+        activation=specs.Activation[_ACTIVATIONS[_feed_forward(config)]],
+        ffn_glu=_feed_forward(config).startswith("gated"),
+        relative_attention_bias=True,
+        rms_norm=True,
+    )
+    embeddings = weights["shared.weight"]
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = embeddings
+    for side in ("encoder", "decoder"):
+        _fill_stack(getattr(spec, side), side, config, weights)
+    has_own_head = "lm_head.weight" in weights
+    spec.decoder.projection.weight = weights["lm_head.weight"] if has_own_head else embeddings
+    # The original T5 scales its output and Flan-T5 must not; transformers 5 renamed the flag.
+    if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
+        spec.decoder.scale_outputs = np.float32(config["d_model"] ** -0.5)
+
+    tokens = vocabulary(folder, len(embeddings))
+    spec.register_source_vocabulary(tokens)
+    spec.register_target_vocabulary(tokens)
+    spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
+    spec.config.layer_norm_epsilon = config.get("layer_norm_epsilon", 1e-6)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(folder))
+
+
+def _feed_forward(config: dict[str, Any]) -> str:
+    return str(config.get("feed_forward_proj", "relu"))
+
+
+def _fill_stack(stack: Any, side: str, config: dict[str, Any], weights: MergedWeights) -> None:
+    def stacked(prefix: str, names: str) -> np.ndarray:
+        return np.concatenate([weights[f"{prefix}.{name}.weight"] for name in names])
+
+    stack.scale_embeddings = False
+    stack.layer_norm.gamma = weights[f"{side}.final_layer_norm.weight"]
+    positions = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
+    max_distance = np.int32(config.get("relative_attention_max_distance", 128))
+    for index, layer in enumerate(stack.layer):
+        block = f"{side}.block.{index}.layer"
+        attentions = [(layer.self_attention, "SelfAttention", ("qkv", "o"))]
+        if side == "decoder":
+            attentions.append((layer.attention, "EncDecAttention", ("q", "kv", "o")))
+        for position, (attention, name, groups) in enumerate(attentions):
+            attention.queries_scale = np.float32(1)
+            attention.layer_norm.gamma = weights[f"{block}.{position}.layer_norm.weight"]
+            for linear, group in zip(attention.linear, groups, strict=True):
+                linear.weight = stacked(f"{block}.{position}.{name}", group)
+        layer.self_attention.relative_attention_bias = positions
+        layer.self_attention.relative_attention_max_distance = max_distance
+
+        last = f"{block}.{len(attentions)}"
+        layer.ffn.layer_norm.gamma = weights[f"{last}.layer_norm.weight"]
+        layer.ffn.linear_1.weight = weights[f"{last}.DenseReluDense.wo.weight"]
+        if hasattr(layer.ffn, "linear_0_noact"):
+            layer.ffn.linear_0.weight = weights[f"{last}.DenseReluDense.wi_0.weight"]
+            layer.ffn.linear_0_noact.weight = weights[f"{last}.DenseReluDense.wi_1.weight"]
+        else:
+            layer.ffn.linear_0.weight = weights[f"{last}.DenseReluDense.wi.weight"]

@@ -1,0 +1,42 @@
+"""Reading any supported file as rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from otherwords.errors import InputError
+from otherwords.formats.jsonl import parse_jsonl
+from otherwords.formats.lines import display_name, extension, read_lines
+from otherwords.formats.row import Row
+from otherwords.formats.table import parse_table
+
+
+def read_rows(
+    path: str | Path, columns: Sequence[str], encoding: str | None = None
+) -> Iterator[Row]:
+    """Stream JSON Lines, CSV, TSV, or plain lines that hold `columns` with tabs between."""
+    name, kind = display_name(path), extension(path)
+    lines = read_lines(path, encoding)
+    if kind in (".csv", ".tsv"):
+        yield from parse_table(lines, name, columns[0])
+        return
+    first = next(lines, None)
+    if first is None:
+        return
+    all_lines = chain([first], lines)
+    # A pipe has no extension, so its first line decides.
+    if kind in (".jsonl", ".ndjson", ".json") or (not kind and first[1].lstrip().startswith('{"')):
+        yield from parse_jsonl(all_lines, name)
+        return
+    for number, line in all_lines:
+        where = f"{name}, line {number}"
+        if len(columns) == 1:
+            yield Row({columns[0]: line}, where)
+        elif line.strip():
+            cells = line.split("\t")
+            if len(cells) != len(columns):
+                raise InputError(
+                    f"{where}: expected {' and '.join(columns)} with one tab between them. "
+                    "Mend the line, or use a .jsonl, .csv or .tsv file with named fields."
+                )
+            yield Row(dict(zip(columns, cells, strict=True)), where)

@@ -1,0 +1,75 @@
+"""A run's whole state in one safetensors file, so that it is replaced in one step."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import nn
+
+from otherwords.errors import TrainingError
+from otherwords.files import write_whole
+
+FORMAT = 1
+CHECKPOINT_FILE = "checkpoint.safetensors"
+
+
+@dataclass
+class RunState:
+    recipe: dict[str, Any]
+    data_digest: str
+    sampler: dict[str, Any]
+    step: int = 0
+    seconds: float = 0.0
+    unlogged_losses: tuple[float, ...] = ()
+    format: int = FORMAT
+
+
+def save_checkpoint(
+    folder: Path, state: RunState, model: nn.Module, optimizer: torch.optim.Optimizer
+) -> None:
+    tensors = {f"model/{name}": p.detach() for name, p in _trainable(model).items()}
+    for index, moments in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
+    tensors["random/cpu"] = torch.get_rng_state()
+    if torch.cuda.is_initialized():
+        tensors["random/cuda"] = torch.cuda.get_rng_state()
+    write_whole(folder / CHECKPOINT_FILE, save(tensors, {"state": json.dumps(asdict(state))}))
+
+
+def read_state(folder: Path) -> RunState:
+    path = folder / CHECKPOINT_FILE
+    try:
+        with safe_open(path, "pt") as file:
+            fields = json.loads(file.metadata()["state"])
+        if fields["format"] > FORMAT:
+            raise TrainingError(f"{path} comes from a later otherwords. Upgrade otherwords.")
+        return RunState(**fields)
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise TrainingError(f"{path} is damaged ({error}). Train into a new folder.") from None
+
+
+def restore_tensors(folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    tensors = load_file(folder / CHECKPOINT_FILE)
+    for name, parameter in _trainable(model).items():
+        saved = tensors.get(f"model/{name}")
+        if saved is None or saved.shape != parameter.shape:
+            raise TrainingError(f"{folder / CHECKPOINT_FILE} does not fit the recipe's model.")
+        parameter.data.copy_(saved)
+    moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        if key.startswith("optimizer/"):
+            _, index, name = key.split("/")
+            moments[int(index)][name] = value.clone()
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
+    torch.set_rng_state(tensors["random/cpu"])
+    if "random/cuda" in tensors and torch.cuda.is_initialized():
+        torch.cuda.set_rng_state(tensors["random/cuda"])
+
+
+def _trainable(model: nn.Module) -> dict[str, nn.Parameter]:
+    return {name: p for name, p in model.named_parameters() if p.requires_grad}

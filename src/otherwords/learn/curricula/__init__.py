@@ -1,0 +1,1 @@
+"""Samplers: they choose each batch."""

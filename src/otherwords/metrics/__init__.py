@@ -1,0 +1,1 @@
+"""Scores, one module a family."""

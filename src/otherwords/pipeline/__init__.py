@@ -1,0 +1,1 @@
+"""Split, protect, draft, check, judge, select."""

@@ -1,0 +1,1 @@
+"""Sentences, spans and distances. No models."""
