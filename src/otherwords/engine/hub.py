@@ -11,7 +11,8 @@ from otherwords.errors import ModelError
 BUNDLED = Path(__file__).parents[1] / "models"
 DEFAULT_GENERATOR = "paraphraser"
 DEFAULT_JUDGE = "judge"
-BASE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+CONFIG_FILE = "config.json"
+BASE_FILES = (CONFIG_FILE, "tokenizer.json", "model.safetensors")
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?")
 
@@ -46,7 +47,7 @@ def pinned(base: Base) -> Base:
 
 
 def read_config(base_folder: Path) -> dict[str, Any]:
-    path = base_folder / "config.json"
+    path = base_folder / CONFIG_FILE
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError) as error:

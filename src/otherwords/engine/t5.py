@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from otherwords.engine.ct2 import load_specs, vocabulary
+from otherwords.engine.tokens import load_tokenizer
 from otherwords.engine.weights import MergedWeights
 from otherwords.errors import ModelError
 
@@ -21,7 +21,8 @@ def check_is_t5(config: dict[str, Any], name: str) -> None:
 
 def build_t5(config: dict[str, Any], weights: MergedWeights, folder: Path) -> None:
     """Write an int8 model into `folder`, which already holds the tokenizer."""
-    specs = load_specs()
+    from ctranslate2 import specs  # imports torch if it can, so only the build process loads it
+
     spec = specs.TransformerSpec.from_config(
         (config["num_layers"], config.get("num_decoder_layers") or config["num_layers"]),
         config["num_heads"],
@@ -41,7 +42,8 @@ def build_t5(config: dict[str, Any], weights: MergedWeights, folder: Path) -> No
     if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
         spec.decoder.scale_outputs = np.float32(config["d_model"] ** -0.5)
 
-    tokens = vocabulary(folder, len(embeddings))
+    tokenizer = load_tokenizer(folder)  # the embeddings are padded past its last token
+    tokens = [tokenizer.id_to_token(i) or f"<unused_{i}>" for i in range(len(embeddings))]
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
     spec.config.bos_token = spec.config.decoder_start_token = "<pad>"

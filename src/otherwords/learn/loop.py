@@ -51,7 +51,10 @@ class Loop:
             is_last = state.step >= self.total_steps
             while not is_last:
                 started = time.monotonic()
-                state.unlogged_losses = (*state.unlogged_losses, self._step(model, optimizer, state))
+                state.unlogged_losses = (
+                    *state.unlogged_losses,
+                    self._step(model, optimizer, state),
+                )
                 state.step += 1
                 state.seconds += time.monotonic() - started
                 if figures := self._figures(state):
@@ -90,7 +93,9 @@ class Loop:
         finished = state.step == self.total_steps
         if finished or state.step % self.settings.log_every == 0:
             figures["loss"] = fmean(state.unlogged_losses)
-            figures["learning_rate"] = learning_rate(self.settings, state.step - 1, self.total_steps)
+            figures["learning_rate"] = learning_rate(
+                self.settings, state.step - 1, self.total_steps
+            )
             state.unlogged_losses = ()
         if self.dev_batches and (finished or state.step % self.settings.evaluate_every == 0):
             self.objective.eval()

@@ -63,6 +63,7 @@ class JudgeModel(Adapted):
 
 class LikelihoodObjective(Section):
     kind: Literal["likelihood"]
+    new_word_weight: Annotated[float, Field(gt=0)] = 1.0
     unlikelihood: Annotated[float, Field(ge=0)] = 0.0
 
 

@@ -138,7 +138,9 @@ def _examples(
 
 def _accelerator(hardware: Hardware) -> Accelerator:
     if hardware.device == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device. Use the device cpu, or a CUDA build of torch.")
+        raise InputError(
+            "torch finds no CUDA device. Use the device cpu, or a CUDA build of torch."
+        )
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     accelerator = Accelerator(cpu=hardware.device == "cpu" or not torch.cuda.is_available())

@@ -97,8 +97,8 @@ def find_entities(text: str, keep: Sequence[str] = (), spans: Sequence[Span] = (
     found += _names(text)
     asked = [(span.start, span.end) for span in spans]
     asked += [place for string in keep for place in _occurrences(text, string)]
-    found += [Entity(*_whole_words(text, *place), "asked") for place in asked]
-    return _joined(found)
+    found += [Entity(*place, "asked") for place in asked]
+    return _joined(_to_whole_words(text, entity) for entity in found)
 
 
 def free_words(text: str, entities: Sequence[Entity]) -> list[str]:
@@ -153,12 +153,13 @@ def _occurrences(text: str, string: str) -> list[tuple[int, int]]:
     return []
 
 
-def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+def _to_whole_words(text: str, entity: Entity) -> Entity:
+    start, end = entity.start, entity.end
     while start > 0 and text[start - 1].isalnum():
         start -= 1
     while end < len(text) and text[end].isalnum():
         end += 1
-    return start, end
+    return Entity(start, end, entity.kind)
 
 
 def _joined(entities: Iterable[Entity]) -> list[Entity]:

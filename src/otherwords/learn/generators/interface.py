@@ -16,6 +16,7 @@ class Output(NamedTuple):
 
 class Scored(NamedTuple):
     log_probability: torch.Tensor  # [outputs], summed over each output's tokens
+    of_new_words: torch.Tensor  # [outputs], the part of that sum from words not in the source
     length: torch.Tensor  # [outputs], in tokens, the end token included
 
 

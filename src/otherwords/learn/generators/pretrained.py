@@ -73,8 +73,12 @@ class PretrainedGenerator(Generator):
         losses = functional.cross_entropy(logits.flatten(0, 1), label, reduction="none")
         counted = label != _IGNORED
         index = owner.flatten()[counted]
-        totals = losses.new_zeros(count).index_add(0, index, -losses[counted])
-        return Scored(totals, torch.bincount(index, minlength=count))
+        is_new = padded(list(map(self._new_tokens, sources, labels)), 0, device).flatten()
+        total, of_new_words = (
+            losses.new_zeros(count).index_add(0, index, -part[counted])
+            for part in (losses, losses * is_new)
+        )
+        return Scored(total, of_new_words, torch.bincount(index, minlength=count))
 
     def can_write(self, text: str) -> bool:
         return self.tokenizer.token_to_id("<unk>") not in self.tokenizer.encode(text).ids
@@ -90,6 +94,11 @@ class PretrainedGenerator(Generator):
         save_adapter(self.network, folder)
         base, rank, alpha = self.origin.base, self.origin.rank, self.origin.alpha
         Manifest("generator", self.settings.kind, base, rank, alpha, drafting).write(folder)
+
+    def _new_tokens(self, source: str, labels: list[int]) -> list[bool]:
+        known = {token.lower() for token in self.tokenizer.encode(source).tokens}
+        tokens = [self.tokenizer.id_to_token(max(label, 0)).lower() for label in labels]
+        return [token not in known and token.lstrip("▁").isalpha() for token in tokens]
 
     def _packed(
         self, outputs: Sequence[Sequence[Output]]

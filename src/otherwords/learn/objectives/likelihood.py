@@ -29,9 +29,12 @@ class Rewordings:
 
 
 class Likelihood(Objective[Rewordings]):
-    def __init__(self, generator: Generator, unlikelihood: float = 0.0) -> None:
+    def __init__(
+        self, generator: Generator, new_word_weight: float = 1.0, unlikelihood: float = 0.0
+    ) -> None:
         super().__init__()
         self.generator = generator
+        self.new_word_weight = new_word_weight
         self.unlikelihood = unlikelihood
         self.moves: set[str] = set()
 
@@ -78,13 +81,15 @@ class Likelihood(Objective[Rewordings]):
         self.generator.save(folder, self.moves)
 
     def _loss(self, batch: Sequence[Rewordings]) -> tuple[torch.Tensor, torch.Tensor]:
-        log_p, length = self.generator.log_probabilities(
+        log_p, of_new_words, length = self.generator.log_probabilities(
             [example.source for example in batch], [example.outputs for example in batch]
         )
         usable = torch.tensor([u for example in batch for u in example.usable], device=log_p.device)
+        # Copying a word is likelier than any one synonym, so plain likelihood decodes to a copy.
+        attracted = -log_p - (self.new_word_weight - 1) * of_new_words
         # A bad output costs -length * log(1 - p), where p is its tokens' geometric mean.
         repelled = -length * torch.log(-torch.expm1(log_p / length - 1e-2))
-        return torch.where(usable, -log_p, self.unlikelihood * repelled).sum(), length.sum()
+        return torch.where(usable, attracted, self.unlikelihood * repelled).sum(), length.sum()
 
     def _output(self, source: str, masked: Masked, wording: Wording) -> Output | str:
         """The output to train on, or the reason why the wording is none."""

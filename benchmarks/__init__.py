@@ -1,0 +1,1 @@
+"""Measurements of the shipped models. Run them from the checkout, as modules."""

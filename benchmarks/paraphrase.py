@@ -1,0 +1,149 @@
+"""Measure the paraphraser, and write the sheets for a blind reading of its output."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks import samples
+from benchmarks.results import Row, provenance, row, write_results
+from benchmarks.sheet import write_sheets
+from otherwords import Paraphraser
+from otherwords.metrics.ranking import auc
+from otherwords.text.distance import change, new_word_share
+
+N = 3
+PARTS = ("yield", "short", "judge", "speed")
+ONE_SENTENCE = "How do I reset my password?"
+
+# Each source with what a system returned for it.
+Outputs = list[tuple[str, list[str]]]
+
+
+def yield_metrics(outputs: Outputs) -> dict[str, float]:
+    pairs = [(source, text) for source, texts in outputs for text in texts]
+    return {
+        "sources": len(outputs),
+        "returned": len(pairs),
+        "at_least_one": 100 * fmean(bool(texts) for _, texts in outputs),
+        "three": 100 * fmean(len(texts) == N for _, texts in outputs),
+        "new_words": 100 * sum(new_word_share(*pair) for pair in pairs) / max(len(pairs), 1),
+    }
+
+
+class Benchmark:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.data, self.split, self.seed = arguments.data, arguments.split, arguments.seed
+        self.sentences = samples.sentences(self.data, self.split, arguments.sentences, self.seed)
+        self.paraphraser = Paraphraser(
+            arguments.model, judge=arguments.judge, threads=arguments.threads
+        )
+        self.paraphraser.load()
+        self.to_read: list[tuple[str, str, Outputs]] = []  # data, variant, outputs
+
+    def measure_yield(self) -> Iterator[Row]:
+        outputs, rate = self._run([text for _, text in self.sentences])
+        metrics = yield_metrics(outputs) | {"sentences_per_second": rate}
+        yield self._for_reading("sentences", "otherwords", outputs, metrics)
+        corpus_of = {text: corpus for corpus, text in self.sentences}
+        for corpus in dict.fromkeys(corpus_of.values()):
+            own = [output for output in outputs if corpus_of[output[0]] == corpus]
+            yield self._for_reading(corpus, "otherwords", own, yield_metrics(own))
+
+    def measure_short(self) -> Iterator[Row]:
+        outputs, _ = self._run(samples.short_utterances(self.data, self.split, 100, self.seed))
+        yield self._for_reading("short", "otherwords", outputs, yield_metrics(outputs))
+
+    def measure_judge(self) -> Iterator[Row]:
+        for name, labelled in (
+            ("written", samples.near_misses(self.split)),
+            ("apt", samples.apt(self.data, self.split)),
+            ("drafts", samples.shipped_drafts(self.split)),
+        ):
+            pairs, labels = [item[:2] for item in labelled], [item[2] for item in labelled]
+            for variant, scores in (
+                ("otherwords", self.paraphraser.judge.score(pairs)),
+                ("word-overlap", [1 - change(*pair) for pair in pairs]),
+            ):
+                figures = {"pairs": len(pairs), "auc": auc(scores, labels)}
+                yield row(name, variant, self.seed, figures)
+
+    def measure_speed(self) -> Iterator[Row]:
+        command = ["paraphrase", ONE_SENTENCE, "--model", self.arguments.model]
+        for flag in ("judge", "threads"):
+            if value := getattr(self.arguments, flag):
+                command += [f"--{flag}", str(value)]
+        timed = subprocess.check_output([sys.executable, "-m", "benchmarks.start_up", *command])
+        yield row("one-sentence", "otherwords", self.seed, json.loads(timed))
+
+        texts = [text for _, text in self.sentences[: self.arguments.speed_sentences]]
+        outputs, rate = self._run(texts)
+        usual_outputs, usual_rate = self._run_usual_recipe(texts)
+        speed = {"sentences_per_second": rate, "speed_up": rate / usual_rate}
+        yield self._for_reading("speed", "otherwords", outputs, yield_metrics(outputs) | speed)
+        usual = yield_metrics(usual_outputs) | {"sentences_per_second": usual_rate}
+        yield self._for_reading("speed", "usual-recipe", usual_outputs, usual)
+
+    def write_sheets(self, folder: Path) -> None:
+        outputs = [output for _, _, own in self.to_read for output in own]
+        pairs = [(source, text) for source, texts in outputs for text in texts]
+        write_sheets(pairs, folder, self.arguments.readers, self.seed)
+        (folder / "outputs.json").write_text(json.dumps(self.to_read), encoding="utf-8")
+
+    def _run(self, texts: Sequence[str]) -> tuple[Outputs, float]:
+        started = time.perf_counter()
+        results = list(self.paraphraser.paraphrase_many(texts, N))
+        rate = len(texts) / (time.perf_counter() - started)
+        return [(r.source, [p.text for p in r.paraphrases]) for r in results], rate
+
+    def _run_usual_recipe(self, texts: Sequence[str]) -> tuple[Outputs, float]:
+        import torch
+
+        from benchmarks.usual_recipe import UsualRecipe
+
+        torch.set_num_threads(self.arguments.threads or torch.get_num_threads())
+        recipe = UsualRecipe(self.seed)
+        recipe.paraphrase(ONE_SENTENCE, N)  # weights are read on first use
+        started = time.perf_counter()
+        outputs = [(text, recipe.paraphrase(text, N)) for text in texts]
+        return outputs, len(texts) / (time.perf_counter() - started)
+
+    def _for_reading(
+        self, data: str, variant: str, outputs: Outputs, metrics: dict[str, float]
+    ) -> Row:
+        self.to_read.append((data, variant, outputs))
+        return row(data, variant, self.seed, metrics)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds intents/ and paraphrase/")
+    parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--model", default="paraphraser")
+    parser.add_argument("--judge")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sentences", type=int, default=200)
+    parser.add_argument("--speed-sentences", type=int, default=40)
+    parser.add_argument("--readers", type=int, default=2)
+    arguments = parser.parse_args()
+    if arguments.output.exists():
+        parser.error(f"{arguments.output} exists. Pick a new folder.")
+
+    shown = ["DATA" if word == str(arguments.data) else word for word in sys.argv[1:]]
+    origin = provenance(" ".join(["python -m benchmarks.paraphrase", *shown]))
+    benchmark = Benchmark(arguments)
+    rows = [row for part in arguments.only for row in getattr(benchmark, f"measure_{part}")()]
+    write_results(arguments.output / "results.json", {**origin, "rows": rows})
+    benchmark.write_sheets(arguments.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""The build process: `python -m otherwords.engine.build MODEL BASE OUTPUT`.
+
+A process of its own gives its memory back, and keeps the converters out of the user's process.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+from otherwords.engine.adapter import damaged_adapter, read_adapter
+from otherwords.engine.cross_encoder import build_cross_encoder
+from otherwords.engine.hub import CONFIG_FILE, read_config
+from otherwords.engine.manifest import Manifest
+from otherwords.engine.nli import entailment_index
+from otherwords.engine.t5 import build_t5, check_is_t5
+from otherwords.engine.tokens import TOKENIZER_FILE
+from otherwords.engine.weights import MergedWeights
+from otherwords.errors import OtherwordsError
+
+
+def build(model: Path, base: Path, output: Path) -> None:
+    manifest, config = Manifest.read(model), read_config(base)
+    weights = MergedWeights(base, read_adapter(model), manifest.lora_alpha / manifest.lora_rank)
+    for file in (CONFIG_FILE, TOKENIZER_FILE):
+        shutil.copyfile(base / file, output / file)
+    if manifest.role == "generator":
+        check_is_t5(config, manifest.base.name)
+        build_t5(config, weights, output)
+    else:
+        entailment_index(config, manifest.base.name)
+        build_cross_encoder(config, weights, output)
+    if not weights.all_merged:
+        raise damaged_adapter(model, f"it does not fit {manifest.base.name}")
+
+
+if __name__ == "__main__":
+    sys.modules["torch"] = None  # type: ignore[assignment]  # ctranslate2.specs would load it
+    try:
+        build(*map(Path, sys.argv[1:]))
+    except OtherwordsError as error:
+        print(error)
+        sys.exit(1)

@@ -1,0 +1,100 @@
+"""Drafting with an int8 generator on CTranslate2."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import ctranslate2
+
+from otherwords.engine.cache import built_model, damaged_entry
+from otherwords.engine.hardware import Hardware
+from otherwords.engine.manifest import Drafting, Manifest
+from otherwords.engine.tokens import load_tokenizer
+from otherwords.errors import InputError
+
+MAX_SOURCE_TOKENS = 160
+
+_END = "</s>"
+_BATCH_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    text: str
+    confidence: float  # the mean log-probability of its tokens
+    finished: bool = True
+
+
+class Int8Generator:
+    def __init__(
+        self, folder: Path, manifest: Manifest, drafting: Drafting, hardware: Hardware
+    ) -> None:
+        device = choose_device(hardware)
+        built = built_model(folder, manifest)
+        self._drafting = drafting
+        self._tokenizer = load_tokenizer(built)
+        try:
+            self._translator = ctranslate2.Translator(
+                str(built), device, compute_type="default", intra_threads=hardware.thread_count
+            )
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise damaged_entry(built, error) from None
+
+    def can_read(self, text: str) -> bool:
+        return len(self._source(text)) <= MAX_SOURCE_TOKENS
+
+    def draft(self, requests: Sequence[tuple[str, str]], beams: int) -> list[list[Hypothesis]]:
+        """For each (text, move), its `beams` best outputs. No sampling."""
+        if not requests:
+            return []
+        sources = [self._source(text) for text, _ in requests]
+        limits = [2 * len(source) + 8 for source in sources]
+        results = self._translator.translate_batch(
+            sources,
+            [[self._drafting.moves[move]] for _, move in requests],
+            beam_size=beams,
+            num_hypotheses=beams,
+            max_batch_size=max(_BATCH_ROWS // beams, 1),
+            max_input_length=0,
+            max_decoding_length=max(limits),
+            return_scores=True,
+            return_end_token=True,
+            disable_unk=True,
+        )
+        return [
+            [
+                # Held to its own limit, so that a long neighbour in the batch changes nothing.
+                Hypothesis(self._text(tokens), score, tokens[-1] == _END and len(tokens) < limit)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result, limit in zip(results, limits, strict=True)
+        ]
+
+    def log_probabilities(self, requests: Sequence[tuple[str, str, str]]) -> list[list[float]]:
+        """For each (text, move, output), the log-probability of each token of the output."""
+        results = self._translator.score_batch(
+            [self._source(text) for text, _, _ in requests],
+            [
+                [self._drafting.moves[move], *self._tokenizer.encode(output).tokens[:-1]]
+                for _, move, output in requests
+            ],
+            max_input_length=0,
+        )
+        return [result.log_probs[1:] for result in results]
+
+    def _source(self, text: str) -> list[str]:
+        return list(self._tokenizer.encode(self._drafting.prompt.replace("{text}", text)).tokens)
+
+    def _text(self, tokens: Sequence[str]) -> str:
+        ids = [self._tokenizer.token_to_id(token) for token in tokens[1:]]
+        return str(self._tokenizer.decode([index for index in ids if index is not None])).strip()
+
+
+def choose_device(hardware: Hardware) -> str:
+    if hardware.device == "cpu":
+        return "cpu"
+    if ctranslate2.get_cuda_device_count():
+        return "cuda"
+    if hardware.device == "cuda":
+        raise InputError("There is no CUDA device here. Use the device cpu, or auto.")
+    return "cpu"

@@ -1,0 +1,141 @@
+"""The public paraphraser."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from otherwords.batching import in_chunks
+from otherwords.engine.generator import Int8Generator, choose_device
+from otherwords.engine.hardware import Hardware
+from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
+from otherwords.errors import InputError, ModelError
+from otherwords.formats.lines import is_text
+from otherwords.pipeline.candidates import Pool
+from otherwords.pipeline.interfaces import Drafter, Scorer
+from otherwords.pipeline.judge import Judge
+from otherwords.pipeline.options import MAX_TEXT_CHARACTERS, Options
+from otherwords.pipeline.protect import split_and_protect
+from otherwords.pipeline.results import Result
+from otherwords.pipeline.search import Search
+from otherwords.pipeline.select import select
+from otherwords.text.moves import MOVES
+from otherwords.text.spans import Text
+from otherwords.text.standins import SCHEME
+
+BATCH_TEXTS = 64
+# With a seed, this many times `n` are sought, so that there is something to choose from.
+_SEEDED_SURPLUS = 2
+
+
+class Paraphraser:
+    """Says a text in other words, and checks that it still means the same.
+
+    `model` and `judge` are each a bundled name, a folder or a hub name; the judge defaults to
+    the one that the model was calibrated with. The weights load on first use.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = DEFAULT_GENERATOR,
+        *,
+        judge: str | Path | Judge | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> None:
+        self._hardware = Hardware(device, threads)
+        choose_device(self._hardware)
+        self._folder, self._manifest = open_model(model, "generator")
+        assert self._manifest.drafting, "a generator's manifest is read with its drafting"
+        self._drafting = self._manifest.drafting
+        if self._drafting.stand_ins != SCHEME:
+            raise ModelError(f"{model} was trained with later stand-ins. Upgrade otherwords.")
+        if not isinstance(judge, Judge):
+            judge = Judge(self._drafting.judge if judge is None else judge, threads=threads)
+        self.judge = judge
+        self._generator: Int8Generator | None = None
+        self._loading = threading.Lock()
+
+    def paraphrase(
+        self,
+        text: str | Text,
+        n: int = 3,
+        *,
+        change: str = "any",
+        keep: Sequence[str] = (),
+        min_meaning: float | None = None,
+        seed: int | None = None,
+        explain: bool = False,
+    ) -> Result:
+        """Up to `n` paraphrases of one text. With fewer, `shortfall` says why."""
+        options = Options(n, change, keep, min_meaning, seed, explain)
+        return self._batch([_as_text(text, "The text")], options, self._moves(change))[0]
+
+    def paraphrase_many(
+        self,
+        texts: Iterable[str | Text],
+        n: int = 3,
+        *,
+        change: str = "any",
+        keep: Sequence[str] = (),
+        min_meaning: float | None = None,
+        seed: int | None = None,
+        explain: bool = False,
+    ) -> Iterator[Result]:
+        """One result for each text: lazy, batched, and in input order."""
+        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+            raise InputError("paraphrase_many takes a list of texts. For one, use paraphrase.")
+        options, moves = Options(n, change, keep, min_meaning, seed, explain), self._moves(change)
+        checked = (_as_text(text, f"Text {number}") for number, text in enumerate(texts, 1))
+        batches = in_chunks(checked, BATCH_TEXTS)
+        return (result for batch in batches for result in self._batch(batch, options, moves))
+
+    def load(self) -> tuple[Drafter, Scorer]:
+        """Load the weights now, downloading and building them if this is their first use."""
+        with self._loading:
+            if self._generator is None:
+                self._generator = Int8Generator(
+                    self._folder, self._manifest, self._drafting, self._hardware
+                )
+            return self._generator, self.judge.load()
+
+    def _moves(self, change: str) -> list[str]:
+        moves = [move for move in self._drafting.moves if change in ("any", MOVES.get(move))]
+        if not moves:
+            raise ModelError(
+                f"The model {self._folder} was not trained to change {change}. "
+                "Use the change any, or train it on such pairs."
+            )
+        return moves
+
+    def _batch(self, texts: Sequence[Text], options: Options, moves: list[str]) -> list[Result]:
+        fitting = [text for text in texts if len(text.text) <= MAX_TEXT_CHARACTERS]
+        pools = [[Pool(s) for s in split_and_protect(text, options.keep)] for text in fitting]
+        if open_pools := [pool for own in pools for pool in own if not pool.sentence.obstacle]:
+            self._search(open_pools, options, moves)
+        results = (select(text, own, options) for text, own in zip(fitting, pools, strict=True))
+        return [
+            next(results)
+            if len(text.text) <= MAX_TEXT_CHARACTERS
+            else Result(text.text, [], "too_long", [] if options.explain else None)
+            for text in texts
+        ]
+
+    def _search(self, pools: Sequence[Pool], options: Options, moves: list[str]) -> None:
+        drafter, scorer = self.load()
+        for pool in pools:
+            if not drafter.can_read(pool.sentence.masked.text):
+                pool.sentence = replace(pool.sentence, obstacle="too_long")
+        least = self._drafting.min_meaning if options.min_meaning is None else options.min_meaning
+        wanted = options.n * (1 if options.seed is None else _SEEDED_SURPLUS)
+        search = Search(drafter, scorer, moves, least, wanted)
+        search.fill([pool for pool in pools if not pool.sentence.obstacle])
+
+
+def _as_text(text: object, where: str) -> Text:
+    if not isinstance(text, str | Text):
+        raise InputError(f"{where} must be a string or a Text, not {type(text).__name__}.")
+    whole = Text(text) if isinstance(text, str) else text
+    if not is_text(whole.text):
+        raise InputError(f"{where} holds bytes that are not text. Decode them as UTF-8 first.")
+    return whole

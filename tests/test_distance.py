@@ -1,0 +1,58 @@
+import pytest
+
+from otherwords.metrics.ranking import auc
+from otherwords.text.distance import change, is_near_copy, new_word_share
+from otherwords.text.moves import classify_move
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("Reset my password.", "reset my PASSWORD", 0),
+        ("reset my password", "change my password", 1 / 3),
+        ("reset my password", "reset my old password now", 2 / 5),
+        ("I don’t know", "I don't know", 0),
+        ("yes", "of course", 1),
+        ("", "", 0),
+    ],
+)
+def test_change_is_word_edit_distance_over_the_longer_length(first, second, expected):
+    assert change(first, second) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "please tell me what is my balance",
+        "can you tell me what is my balance",
+        "what's my balance",
+        "whats my balance please",
+    ],
+)
+def test_stock_frames_and_contractions_are_no_variety(second):
+    assert change("what is my balance", second) >= 0.15
+    assert is_near_copy("what is my balance", second)
+    assert new_word_share("what is my balance", second) == 0
+
+
+def test_a_real_rewording_is_no_near_copy():
+    assert not is_near_copy("what is my balance", "how much money do i have")
+    assert new_word_share("close my account", "shut down my account") == 0.5
+
+
+@pytest.mark.parametrize(
+    ("target", "move"),
+    [
+        ("shut the big door before lunch", "light"),
+        ("shut the large gate before lunch", "words"),
+        ("before lunch close the big door", "order"),
+        ("before noon shut the large door", "both"),
+    ],
+)
+def test_a_pair_is_given_the_move_that_describes_it(target, move):
+    assert classify_move("close the big door before lunch", target) == move
+
+
+def test_auc_counts_ordered_pairs_and_halves_ties():
+    assert auc([0.9, 0.5, 0.5, 0.1], [True, True, False, False]) == 3.5 / 4
+    assert auc([0.1, 0.9], [True, False]) == 0
