@@ -1,4 +1,4 @@
-"""Make labelled drafts to train on: `write` sheets of a generator's drafts, then `collect` marks."""
+"""Make labelled drafts to train on: `write` sheets of drafts, then `collect` their marks."""
 
 import argparse
 import gzip

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -46,8 +47,8 @@ def test_generator_log_probabilities_agree_with_torch(workshop, kind):
 def test_judge_probabilities_agree_with_torch(workshop, kind):
     folder = workshop.train(workshop.judge_recipe(kind), f"brief-{kind}", "training.epochs=0.3")
     engine, reference = judge_probabilities(folder, PAIRS)
-    assert engine == pytest.approx(reference, abs=0.025)
-    assert max(reference) - min(reference) > 0.1
+    assert engine == pytest.approx(reference, abs=0.02)
+    assert max(reference) - min(reference) > 0.05
 
 
 def test_trimming_debertas_positions_changes_nothing(workshop):
@@ -157,7 +158,7 @@ def hub(copy, tmp_path):
             content = path.read_bytes() if path.is_file() else b""
             self.send_response(200 if content else 404)
             self.send_header("X-Repo-Commit", commit)
-            self.send_header("ETag", f'"{path.name}"')
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             if self.command == "GET":

@@ -62,7 +62,7 @@ def texts(result):
         ("Send 20 to Ana.", "Give Ana 25.", "lost 20"),
         ("Send 20 to Ana.", "Give Ana $20.", "changed the number 20"),
         ("Send some to Ana.", "Give Ana 20.", "changed the number 20"),
-        ("Send some to her.", "Give some to Maria.", "brought in the name"),
+        ("Send some to her.", "Give some to Osei.", "brought in the name"),
         ("Send some to her.", "Give some to Bill.", "brought in Bill"),
         ("call oyelaran at noon", "phone him at noon", "lost oyelaran"),
         (

@@ -131,7 +131,7 @@ def test_sentences(text, expected):
         ("Dove posso trovare la stazione?", "not_english"),
         ("no quiero pagar", "not_english"),
         ("Где моя карта?", "not_english"),
-        ("gracias", "not_english"),
+        ("merci beaucoup", "not_english"),
         ("xkcdq wrtp", "nothing_to_reword"),
         ("https://example.com", "nothing_to_reword"),
         ('"All of it is quoted."', "nothing_to_reword"),
@@ -140,6 +140,9 @@ def test_sentences(text, expected):
         ("how do you say gracias in french", None),
         ("pls refnd my ordr", None),
         ("thanks", None),
+        ("send email to gary", None),
+        ("call my friend aj", None),
+        ("Hola, necesito ayuda con mi tarjeta", "not_english"),
     ],
 )
 def test_what_cannot_be_reworded_is_named(text, obstacle):

@@ -56,7 +56,7 @@ def test_a_mistake_gets_one_clear_message(override, message):
 
 
 def test_missing_things_are_named(tmp_path):
-    with pytest.raises(RecipeError, match="--set data.train="):
+    with pytest.raises(RecipeError, match=r"--set data\.train="):
         load_recipe("judge")
     with pytest.raises(RecipeError, match="one of: generator"):
         load_recipe("absent")

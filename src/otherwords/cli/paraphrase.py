@@ -19,7 +19,7 @@ _ADVICE = {
     "empty": "the text is blank",
     "not_english": "only English is reworded",
     "nothing_to_reword": "it has no ordinary English words to change",
-    "too_long": f"the limits are {MAX_TEXT_CHARACTERS:,} characters, and about 110 words a sentence",
+    "too_long": f"the limits are {MAX_TEXT_CHARACTERS:,} characters and about 110 words a sentence",
     "too_few_passed": "the other drafts failed the checks, as --explain shows",
 }
 

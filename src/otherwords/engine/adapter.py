@@ -11,7 +11,7 @@ from otherwords.engine.manifest import ADAPTER_FILE
 from otherwords.errors import ModelError
 from otherwords.files import write_whole
 
-# For a base weight `LAYER.weight`, an adapter holds `LAYER.lora_A.weight` and `LAYER.lora_B.weight`.
+# For the base's `LAYER.weight`, an adapter holds `LAYER.lora_A.weight` and `LAYER.lora_B.weight`.
 Tensors = dict[str, np.ndarray]
 
 

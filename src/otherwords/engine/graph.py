@@ -34,7 +34,7 @@ class Graph:
     def int8_product(self, rows: str, weight: np.ndarray) -> str:
         """`rows @ weight.T` in integers, with a scale for each row and for each output.
 
-        The runtime's own scheme has one scale a batch, which makes a score depend on its neighbours.
+        With the runtime's own single scale a batch, a score would depend on its neighbours.
         """
         # 7 bits: without VNNI, x86 adds pairs of products in 16 bits, and 8 would saturate.
         scales = np.abs(weight).max(axis=1) / 63 + 1e-12

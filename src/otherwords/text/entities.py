@@ -40,7 +40,7 @@ _LITERALS = [
     r"(?<!\w)(?:[@#]\w[\w-]*|\$[A-Za-z_]\w*|:\w+:?|&#?\w+;|--?[A-Za-z][\w=-]*|\.[A-Za-z]\w+)",
     rf"(?<![\w/.~])(?:[A-Za-z]:\\|~?/|\.\.?/)[\w.][^\s]*{_ADDRESS_END}",
     # File names, hosts and dotted code; the ending must be lower-case, or it is a lost space.
-    rf"(?<![\w./-])[\w/-]*\p{{L}}[\w-]+(?:\.[a-z][a-z0-9_]*)+(?:\(\)|/\S*{_ADDRESS_END})?",
+    rf"(?<![\w./-])[\w/-]{{2,}}+(?:\.[a-z][a-z0-9_]*)+(?:\(\)|/\S*{_ADDRESS_END})?",
     r"\b\w+(?:\(\)|(?:::\w+)+|=[\w.-]*\w)|\b\w*_\w*\b|\b[A-Za-z](?:\+\+|#)",
     EMOJI,
     EMOTICON,
@@ -58,7 +58,7 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = rf"\b(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?\b(?![:.]\d)"
 # Any token with a digit, with its sign, currency and unit mark. "3-day" leaves "day" free.
 NUMBER = regex.compile(
-    r"(?<!\w)(?:(?<![\w-])[-+−±~.])?\p{Sc}?(?:\p{L}+[-/])*\w*\p{N}\w*"
+    r"(?<!\w)(?:(?<![\w-])[-+−±~.])?\p{Sc}?(?:\p{L}+[-/]){0,6}\w*\p{N}\w*"
     r"(?:[.,:/–+×-]\w*\p{N}\w*|/\w+|-(?:\p{Lu}\w*|\w\b))*(?:[%‰+\p{Sc}]|°[CF]?)?"
 )
 # "one" is left out: it is mostly a pronoun.

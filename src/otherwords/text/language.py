@@ -1,6 +1,5 @@
 """Telling English from other languages, in texts as short as one word."""
 
-import math
 from collections.abc import Sequence
 
 import regex
@@ -9,11 +8,8 @@ from otherwords.text import lexicon
 from otherwords.text.distance import WORD
 from otherwords.text.entities import Entity
 
-_OTHER_LANGUAGES = "es fr de it pt nl sv da pl cs ro hu fi tr id vi fil".split()
+_OTHER_LANGUAGES = "es fr de it pt nl sv da no pl cs ro hu fi tr id vi tl sw".split()
 _OTHER_SCRIPT = regex.compile(r"(?=\p{L})\P{Latin}")
-_UNSEEN = 1e-7
-# In powers of ten: how much more often a word must occur in one language to speak for it.
-_DECISIVE = 1.2
 
 
 def is_foreign(text: str, entities: Sequence[Entity]) -> bool:
@@ -23,23 +19,25 @@ def is_foreign(text: str, entities: Sequence[Entity]) -> bool:
         if entity.kind != "name" and not is_words:
             text = text[: entity.start] + " " * (entity.end - entity.start) + text[entity.end :]
     latin = WORD.findall(_OTHER_SCRIPT.sub(" ", text))
-    words = [word.lower() for i, word in enumerate(latin) if i == 0 or word.islower()]
-    words = [word.replace("’", "'") for word in words if word.isalpha() or lexicon.is_common(word)]
+    words = [word.lower() for index, word in enumerate(latin) if index == 0 or word.islower()]
     common = [word for word in words if lexicon.is_common(word)]
     if _OTHER_SCRIPT.search(text) and not common:
         return True
-    telling = {word for word in common if len(word) > 2} & lexicon.FUNCTION_WORDS
-    if len(common) == len(words) or (telling and len(common) >= 0.6 * len(words)):
+    if len(common) >= 0.8 * len(words):
         return False
 
-    english = _log_frequencies(words, "en")
-    other = max((_log_frequencies(words, language) for language in _OTHER_LANGUAGES), key=sum)
-    leads = [theirs - ours for ours, theirs in zip(english, other, strict=True)]
-    return sum(leads) > _DECISIVE and min(leads) > -_DECISIVE
+    from stopwordsiso import stopwords  # most sentences are plainly English, and never need it
+
+    if all(len(word) <= 2 for word in words):
+        return False
+    return any(_outvotes_english(words, stopwords(language)) for language in _OTHER_LANGUAGES)
 
 
-def _log_frequencies(words: Sequence[str], language: str) -> list[float]:
-    import wordfreq  # slow to load, and most sentences are plainly English
-
-    frequencies = wordfreq.get_frequency_dict(language, "small")
-    return [math.log10(frequencies.get(word.casefold(), _UNSEEN)) for word in words]
+def _outvotes_english(words: Sequence[str], small_words: set[str]) -> bool:
+    """A language's small words and any accented word vote for it; other English words, against."""
+    theirs = [word for word in words if word in small_words or not word.replace("’", "").isascii()]
+    ours = [word for word in words if word not in theirs and lexicon.is_common(word)]
+    # "con" and "die" are English too, and say little where most words are.
+    is_mostly_english = 2 * sum(map(lexicon.is_common, words)) >= len(words)
+    doubt = is_mostly_english and all(map(lexicon.is_common, theirs))
+    return len(theirs) > len(ours) + doubt

@@ -19,7 +19,7 @@ _MINOR_WORDS = frozenset("a an the and or but as at by for from in of on to with
 def with_plain_casing(text: str) -> tuple[str, Casing]:
     """The sentence's casing, and the same characters with only meaningful capitals left."""
     words = [word for word in WORD.findall(text) if word.replace("'", "").isalpha()]
-    common = [word for word in words if lexicon.is_common(word) and len(word) > 1]
+    common = {word for word in words if lexicon.is_common(word) and len(word) > 1}
     entities = find_entities(text)
     outside_code = [entity for entity in entities if entity.kind != "name"]
     prose = [word for word in free_words(text, outside_code) if word in common]
@@ -28,8 +28,9 @@ def with_plain_casing(text: str) -> tuple[str, Casing]:
     # "Play Dark Side Of The Moon" holds a title; "How To Reset Your Password" is one.
     opens_plainly = words and words[0].lower() in lexicon.FUNCTION_WORDS - _MINOR_WORDS
     major = [word for word in words if word not in _MINOR_WORDS]
-    if opens_plainly and len(prose) >= 3 and all(word[0].isupper() for word in major):
-        return text[:1] + WORD.sub(_without_title_capital, text)[1:], "title"
+    telling = sum(map(_has_only_a_title_capital, major[1:]))
+    if opens_plainly and telling >= 2 and all(word[0].isupper() for word in major):
+        return text[:1] + WORD.sub(lambda m: _without_title_capital(m[0]), text)[1:], "title"
 
     free = free_words(text, entities)
     starts_lower = next((c for c in text if c.isalpha()), "").islower()
@@ -88,7 +89,12 @@ def _lowered(character: str) -> str:
     return character.lower() if len(character.lower()) == 1 else character  # İ would grow
 
 
-def _without_title_capital(match: regex.Match[str]) -> str:
-    word = match.group()
-    is_plain = word == word.capitalize() and lexicon.is_common(word) and word.isascii()
-    return word.lower() if is_plain and lexicon.without_clitic(word) != "I" else word
+def _has_only_a_title_capital(word: str) -> bool:
+    if word != word.capitalize() or not word.isascii() or lexicon.without_clitic(word) == "I":
+        return False
+    is_ordinary = lexicon.is_common(word) and not lexicon.is_listed_name(word)
+    return is_ordinary or word.lower() in lexicon.FUNCTION_WORDS
+
+
+def _without_title_capital(word: str) -> str:
+    return word.lower() if _has_only_a_title_capital(word) else word

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint models
+
+demo: $(VENV)/.base
+	$(BIN)/otherwords paraphrase --input examples/sentences.txt
+
+test: lint
+	$(BIN)/python scripts/check_install.py
+	$(BIN)/pytest -q
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# Rebuilds the shipped adapters in runs/ and copies them into the package. Safe to run again.
+models: $(VENV)/.dev
+	for recipe in judge-1 judge-2 paraphraser-1 paraphraser-2; do \
+		$(BIN)/otherwords train $$recipe -o runs/$$recipe --resume || exit 1; \
+	done
+	for model in judge paraphraser; do \
+		cp runs/$$model-2/adapter.safetensors runs/$$model-2/otherwords.json \
+			runs/$$model-2/recipe.toml src/otherwords/models/$$model/; \
+	done
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[train,dev]"
+	touch $@ $(VENV)/.base
