@@ -3,6 +3,7 @@ import pytest
 from otherwords.metrics.ranking import auc
 from otherwords.text.distance import change, is_near_copy, new_word_share
 from otherwords.text.moves import classify_move
+from otherwords.text.splice import splice
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,32 @@ def test_a_real_rewording_is_no_near_copy():
 )
 def test_a_pair_is_given_the_move_that_describes_it(target, move):
     assert classify_move("close the big door before lunch", target) == move
+
+
+@pytest.mark.parametrize(
+    ("donor", "recipient", "expected"),
+    [
+        (
+            "Shut the big door at noon.",
+            "At noon, close the big door.",
+            "At noon, shut the big door.",
+        ),
+        (
+            "Close the big door at midday.",
+            "Close the large door at noon.",
+            "Close the large door at midday.",
+        ),
+        (
+            "Close the big door up at noon.",
+            "At noon, close the big door.",
+            "At noon, close the big door up.",
+        ),
+        ("Close the large door at noon.", "At noon, close the bigger door.", None),
+        ("At noon, shut the big door.", "Close the large door at noon.", None),
+    ],
+)
+def test_splice_carries_over_only_substitutions(donor, recipient, expected):
+    assert splice("Close the big door at noon.", donor, recipient) == (expected or recipient)
 
 
 def test_auc_counts_ordered_pairs_and_halves_ties():

@@ -108,14 +108,15 @@ def test_no_more_drafts_are_judged_than_are_needed():
     assert (len(result.paraphrases), result.shortfall, len(paraphraser.judged)) == (2, None, 2)
 
 
-def test_one_move_follows_another_when_too_few_pass():
+def test_passed_drafts_are_spliced_when_too_few_pass():
     script = {
         ("close my account today", "light"): ["shut my account today"],
-        ("shut my account today", "order"): ["today shut my account"],
+        ("close my account today", "order"): ["today close my account"],
     }
     paraphraser = Scripted(lambda *request: script.get(request, []))
     result = paraphraser.paraphrase("close my account today")
-    assert sorted(texts(result)) == ["shut my account today", "today shut my account"]
+    assert len(result.paraphrases) == 3
+    assert "today shut my account" in texts(result)
     assert {source for source, _ in paraphraser.judged} == {"close my account today"}
 
 

@@ -103,6 +103,7 @@ def test_twin_spans_get_stand_ins_of_their_own():
         ("How to Reset Your Password", "ways to change it", "Ways to Change It"),
         ("It isn’t here.", "It's not here.", "It’s not here."),
         ("Charge my iPad now.", "iPad needs a charge.", "iPad needs a charge."),
+        ('"No," she told "Time."', 'She told "Nova" "Delta"', 'She told "Time." "No,"'),
         ("call Ana at noon", "At noon, call ana.", "at noon, call Ana"),
     ],
 )

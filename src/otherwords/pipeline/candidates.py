@@ -22,7 +22,6 @@ class Candidate:
     slot_starts: Sequence[int] = ()
     fault: str | None = None
     meaning: float | None = None
-    reworded: bool = False  # whether a further move has been tried on it
 
     @property
     def passed(self) -> bool:

@@ -12,6 +12,8 @@ from otherwords.text import lexicon
 from otherwords.text.distance import core_words, is_near_copy, words
 from otherwords.text.entities import NUMBER, find_entities
 
+TOO_CLOSE = "too close to the source"
+
 _OPPOSITES = [("from", "to"), ("from", "into"), ("before", "after"), ("over", "under")]
 _WORD_BEFORE = regex.compile(r"(?r)(\w+) (?:the |my |an? )?$", regex.IGNORECASE)
 
@@ -19,7 +21,7 @@ _WORD_BEFORE = regex.compile(r"(?r)(\w+) (?:the |my |an? )?$", regex.IGNORECASE)
 def find_fault(sentence: Sentence, draft: str, slot_starts: Sequence[int]) -> str | None:
     """Why a restored draft cannot be used, or None."""
     if is_near_copy(sentence.text, draft):
-        return "too close to the source"
+        return TOO_CLOSE
     return (
         _changed_numbers(sentence.text, draft)
         or _invention(sentence, draft)

@@ -1,19 +1,20 @@
 """Draft, check and judge in rounds, until each sentence has enough or the rounds run out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import permutations
 
+from otherwords.engine.generator import Hypothesis
 from otherwords.pipeline.candidates import Pool
+from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.interfaces import Drafter, Scorer
+from otherwords.text.moves import MOVES
+from otherwords.text.splice import splice
 
-# A pool, the text to reword, and the moves that lead from the source to the new draft.
-Request = tuple[Pool, str, tuple[str, ...]]
-
-# Beams of one move are near-copies, so variety comes from one move after another.
-_NEXT_MOVE = {"light": "order", "words": "order", "order": "light", "both": "light"}
-_BEAMS = 4
 # Judging many poor drafts costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
+_MAX_SPLICED = 8
 
 
 @dataclass(frozen=True)
@@ -25,37 +26,47 @@ class Search:
     wanted: int
 
     def fill(self, pools: Sequence[Pool]) -> None:
-        """Each pool's rounds depend on that pool alone, never on its neighbours."""
-        for requests, beams in (
-            (self._from_source, 1),
-            (self._from_passed, 1),
-            (self._from_source, max(_BEAMS, self.wanted // 2)),
-            (self._from_passed, 1),
-        ):
+        """Cheap and sure rounds come first. A pool's rounds never depend on its neighbours."""
+        single = [move for move in self.moves if MOVES[move] != "any"] or self.moves
+        beams = max(4, self.wanted)
+        rounds: list[Callable[[Sequence[Pool]], None]] = [
+            partial(self._draft, moves=single, beams=1),
+            self._splice,
+            partial(self._draft, moves=single, beams=beams),
+            self._splice,
+            partial(
+                self._draft, moves=[m for m in self.moves if m not in single], beams=beams // 2
+            ),
+            self._splice,
+        ]
+        for run in rounds:
             pools = [pool for pool in pools if self._missing(pool)]
-            self._draft([request for pool in pools for request in requests(pool)], beams)
+            run(pools)
             self._judge(pools)
 
     def _missing(self, pool: Pool) -> int:
         return self.wanted - len(pool.best(self.wanted))
 
-    def _from_source(self, pool: Pool) -> list[Request]:
-        return [(pool, pool.sentence.masked.text, (move,)) for move in self.moves]
-
-    def _from_passed(self, pool: Pool) -> list[Request]:
-        requests = []
-        for draft in pool.best(self.wanted):
-            move = _NEXT_MOVE.get(draft.moves[-1])
-            if move in self.moves and len(draft.moves) == 1 and not draft.reworded:
-                draft.reworded = True
-                requests.append((pool, draft.raw.text, (*draft.moves, move)))
-        return requests
-
-    def _draft(self, requests: Sequence[Request], beams: int) -> None:
-        drafts = self.drafter.draft([(text, moves[-1]) for _, text, moves in requests], beams)
-        for (pool, _, moves), hypotheses in zip(requests, drafts, strict=True):
+    def _draft(self, pools: Sequence[Pool], moves: Sequence[str], beams: int) -> None:
+        asked = [(pool, move) for pool in pools for move in moves]
+        drafts = self.drafter.draft([(p.sentence.masked.text, move) for p, move in asked], beams)
+        for (pool, move), hypotheses in zip(asked, drafts, strict=True):
             for hypothesis in hypotheses:
-                pool.add(hypothesis, moves)
+                pool.add(hypothesis, (move,))
+
+    def _splice(self, pools: Sequence[Pool]) -> None:
+        """One move after another, at no cost: a sound draft takes on another's new words."""
+        for pool in pools:
+            timid = [draft for draft in pool.candidates if draft.fault == TOO_CLOSE]
+            sound = [draft for draft in pool.candidates if draft.passed] + timid
+            for donor, recipient in permutations(sound[:_MAX_SPLICED], 2):
+                if len(donor.moves) > 1 or MOVES[donor.moves[0]] != "words":
+                    continue
+                text = splice(pool.sentence.masked.text, donor.raw.text, recipient.raw.text)
+                if text != recipient.raw.text:
+                    # A part that the judge has passed adds no doubt.
+                    doubt = sum(d.raw.confidence for d in (donor, recipient) if not d.passed)
+                    pool.add(Hypothesis(text, doubt), (*recipient.moves, *donor.moves))
 
     def _judge(self, pools: Sequence[Pool]) -> None:
         """In waves, so that no more drafts are judged than a sentence could use."""

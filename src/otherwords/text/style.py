@@ -37,7 +37,7 @@ def with_plain_casing(text: str) -> tuple[str, Casing]:
     opens_with_entity = entities and entities[0].start == 0
     has_capitals = any(not word.islower() for word in free)
     if opens_with_entity and entities[0].kind != "name":
-        ends_plainly = not text.endswith((".", "?", "!"))
+        ends_plainly = not text.rstrip("\"'”’)").endswith((".", "?", "!"))
         return text, "lower" if ends_plainly and not has_capitals else "sentence"
     if not starts_lower or (opens_with_entity and not text[: entities[0].end].islower()):
         return text, "sentence"
