@@ -67,7 +67,8 @@ def test_a_pipe_is_answered_while_it_is_still_open(toy_generator):
         process.stdout.close()  # as `head` does
         process.stdin.write(b"fix the gate today\n")
         process.stdin.flush()
-        assert process.stderr.read().replace(b"First use", b"").count(b"Error") == 0
+        assert b"error" not in process.stderr.read().lower()
+        assert process.wait() == 1
 
 
 def test_a_terminal_gets_a_progress_bar(toy_generator, tmp_path):

@@ -31,7 +31,8 @@ def read(tmp_path, name, content, columns=("source", "target"), encoding=None):
         ("a.tsv", 'id\tsource\ttarget\n1\tCafé, please\tA coffee\n2\tSay "hi"\tGreet them\n'),
         ("a.txt", 'Café, please\tA coffee\n\nSay "hi"\tGreet them\n'),
         ("a.jsonl", ("\n" + JSONL + "\n").encode("utf-8-sig")),
-        ("piped", JSONL),
+        ("piped", "\n" + JSONL.replace("{", "{ ")),
+        ("a.csv", CSV.replace(",target", ", target").replace('\n"Caf', '\n "Caf')),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, content):
@@ -49,11 +50,18 @@ def test_plain_lines_keep_blanks_and_split_only_at_line_ends(tmp_path):
 
 def test_a_cell_may_hold_a_line_break(tmp_path):
     assert read(tmp_path, "a.csv", 'source,target\n"a\nb",c\n') == [("a\nb", "c")]
+    assert read(tmp_path, "a.tsv", 'source\ttarget\na\t"b\nc"\n') == [("a", "b\nc")]
 
 
 def test_an_unquoted_tsv_keeps_its_quote_marks(tmp_path):
-    content = 'source\ttarget\n"Hi" I said\tb\n'
-    assert read(tmp_path, "a.tsv", content) == [('"Hi" I said', "b")]
+    rows = [('"Hi" I said', "b"), ("c", '"opens'), ("d", "e"), ("f", 'closes"')]
+    content = "\n".join(map("\t".join, [("source", "target"), *rows]))
+    assert read(tmp_path, "a.tsv", content) == rows
+
+
+def test_one_column_keeps_its_commas_and_its_empty_cells(tmp_path):
+    rows = read(tmp_path, "a.tsv", 'text\nHello, friend\n""\n\nlast\n', ["text"])
+    assert rows == [("Hello, friend",), ("",), ("last",)]
 
 
 @pytest.mark.parametrize(

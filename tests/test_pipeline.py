@@ -71,6 +71,12 @@ def texts(result):
             'turned "from Rome" into "to Rome"',
         ),
         ("Pay the bill when you get home after work.", "Pay it.", "much shorter"),
+        ("Send some tickets.", "Post three tickets.", "changed the number three"),
+        ("Take 5 mg a day.", "Have 5 g daily.", "changed the number g"),
+        ("Send 20 € today.", "Wire 20 £ today.", "changed the number €"),
+        ("Two seats are free.", "There are two seats left.", "Two in the wrong case"),
+        ("I need two seats.", "Two seats are what I need.", "two in the wrong case"),
+        ('He told me "Go home."', '"Delta" is what he said.', "lost the final punctuation"),
         ("Close my account.", "Shut my my account.", "repeats a word"),
         ("Close it (the old one).", "Shut it (the old one.", "brackets"),
     ],
@@ -97,7 +103,7 @@ def test_near_copies_of_each_other_count_once():
         "I would like to shut my old account today.",
         "I would like to end my old account today.",
         "Today, close my old account.",
-    ).paraphrase("Close my old account today.")
+    ).paraphrase("Close my old account today.", change="order")
     assert len(result.paraphrases) == 2
     assert result.shortfall == "too_few_passed"
 

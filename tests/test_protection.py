@@ -32,6 +32,11 @@ def sentence(text, spans=(), keep=()):
         '"Let it go. Now."',
         "“hold on”",
         "'rock 'n roll'".replace(" 'n ", " and "),
+        "4111 1111 1111 1111",
+        "(555) 123-4567",
+        "+44 20 7946 0958",
+        "a.txt",
+        "Ctrl+C",
         "Bank of America",
         "3 May 2021",
         "two hundred",
@@ -56,6 +61,7 @@ def test_ordinary_words_are_free(text):
 
 def test_a_name_that_opens_a_sentence_is_found():
     assert protected("Bill called about it.") == ["Bill"]
+    assert protected("Apple makes phones.") == ["Apple"]
     assert protected("Mark Ellis's order is late.") == ["Mark Ellis"]
 
 
@@ -104,6 +110,7 @@ def test_twin_spans_get_stand_ins_of_their_own():
         ("It isn’t here.", "It's not here.", "It’s not here."),
         ("Charge my iPad now.", "iPad needs a charge.", "iPad needs a charge."),
         ('"No," she told "Time."', 'She told "Nova" "Delta"', 'She told "Time." "No,"'),
+        ("Ten people came", "in came ten people", "In came Ten people"),
         ("call Ana at noon", "At noon, call ana.", "at noon, call Ana"),
     ],
 )

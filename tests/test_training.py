@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 
 import pytest
@@ -163,6 +164,18 @@ def test_bad_training_rows_are_refused_before_anything_is_written(workshop, tmp_
     with pytest.raises(InputError, match=message):
         train(workshop.judge_recipe("deberta"), tmp_path / "run", set=settings)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_generators_judge_is_checked_first_and_found_from_anywhere(
+    workshop, toy_judge, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(toy_judge.parent)
+    shutil.copytree(toy_judge, "mine")
+    with pytest.raises(ModelError, match="no model at 'mien'"):
+        train(workshop.generator_recipe(), tmp_path, set=["model.judge=mien"])
+    train(workshop.generator_recipe(), tmp_path, set=["model.judge=mine"], minutes=1e-9)
+    monkeypatch.chdir(tmp_path)
+    assert Paraphraser(tmp_path).judge.score([("fix the box", "repair the box")])[0] > 0.5
 
 
 def test_a_diverged_run_says_so(workshop, tmp_path):

@@ -1,8 +1,8 @@
 """Feeding an input file, or a pipe, to a command in batches."""
 
 import contextlib
+import os
 import queue
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -48,7 +48,7 @@ def process_rows(
 
     is_file = path != STANDARD_INPUT and Path(path).is_file()
     total = sum(1 for _ in items()) if is_file else None
-    is_typed = path == STANDARD_INPUT and sys.stdin.isatty()
+    is_typed = path == STANDARD_INPUT and os.isatty(0)
     with progress_bar("Rows", enabled=not is_typed) as update:
         update(total=total)
         for batch in _batches(items(), None if is_file else _PIPE_PATIENCE_SECONDS):

@@ -9,10 +9,8 @@ import ctranslate2
 from otherwords.engine.cache import built_model, damaged_entry
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Drafting, Manifest
-from otherwords.engine.tokens import load_tokenizer
+from otherwords.engine.tokens import MAX_SOURCE_TOKENS, load_tokenizer
 from otherwords.errors import InputError
-
-MAX_SOURCE_TOKENS = 160
 
 _END = "</s>"
 _BATCH_ROWS = 64

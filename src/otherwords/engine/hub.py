@@ -26,6 +26,12 @@ def open_model(name: str | Path, role: Role) -> tuple[Path, Manifest]:
     return folder, manifest
 
 
+def lasting_name(name: str, role: Role) -> str:
+    """A name that opens the same model from any working directory."""
+    folder, _ = open_model(name, role)
+    return str(folder.resolve()) if folder == Path(name).expanduser() else name
+
+
 def fetch_base(base: Base) -> Path:
     """The folder with a base model's files, downloaded if they are not yet on this machine."""
     folder = Path(base.name)

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer
 from otherwords.errors import ModelError
 
 TOKENIZER_FILE = "tokenizer.json"
+MAX_SOURCE_TOKENS = 160
 MAX_PAIR_TOKENS = 512
 
 

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -36,16 +35,11 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            stream: Any = sys.stdin.buffer
-            if str(path) != STANDARD_INPUT:
-                opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
-                stream = stack.enter_context(opener(path, "rb"))
-            if not hasattr(stream, "peek"):
-                stream = io.BufferedReader(stream)
+            stream = stack.enter_context(_open_bytes(path))
             encoding = encoding or _marked_encoding(stream.peek(4))
             # Undecodable bytes pass as surrogates, so that the message can name their line.
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-            stack.callback(text.detach)
+            stack.enter_context(text)
             lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), "")
             for number, line in enumerate(lines, start=1):
                 yield number, _checked(line, f"{name}, line {number}", encoding)
@@ -62,6 +56,13 @@ def is_text(string: str) -> bool:
         return b"\0" not in string.encode()
     except UnicodeEncodeError:
         return False
+
+
+def _open_bytes(path: str | Path) -> Any:
+    if str(path) == STANDARD_INPUT:
+        # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
+        return open(0, "rb", closefd=False)
+    return gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb")
 
 
 def _marked_encoding(head: bytes) -> str:

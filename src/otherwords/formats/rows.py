@@ -1,5 +1,6 @@
 """Reading any supported file as rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,8 @@ from otherwords.formats.lines import display_name, extension, read_lines
 from otherwords.formats.row import Row
 from otherwords.formats.table import parse_table
 
+_MAX_LEADING_BLANKS = 100
+
 
 def read_rows(
     path: str | Path, columns: Sequence[str], encoding: str | None = None
@@ -18,14 +21,17 @@ def read_rows(
     name, kind = display_name(path), extension(path)
     lines = read_lines(path, encoding)
     if kind in (".csv", ".tsv"):
-        yield from parse_table(lines, name, columns[0])
+        yield from parse_table(lines, name, columns[0], "\t" if kind == ".tsv" else ",")
         return
-    first = next(lines, None)
-    if first is None:
-        return
-    all_lines = chain([first], lines)
-    # A pipe has no extension, so its first line decides.
-    if kind in (".jsonl", ".ndjson", ".json") or (not kind and first[1].lstrip().startswith('{"')):
+    # A pipe has no extension, so its first line with anything on it decides.
+    head = []
+    for number, line in lines:
+        head.append((number, line))
+        if line.strip() or len(head) == _MAX_LEADING_BLANKS:
+            break
+    all_lines = chain(head, lines)
+    opens_an_object = any(re.match(r'\s*\{\s*"', line) for _, line in head)
+    if kind in (".jsonl", ".ndjson", ".json") or (not kind and opens_an_object):
         yield from parse_jsonl(all_lines, name)
         return
     for number, line in all_lines:

@@ -7,50 +7,59 @@ from itertools import chain, islice
 from otherwords.errors import InputError
 from otherwords.formats.row import Row, field_name
 
+Lines = Iterator[tuple[int, str]]
+
 _DELIMITERS = ",\t;|"
 _MAX_TITLE_ROWS = 20
 
 
-def parse_table(lines: Iterable[tuple[int, str]], name: str, column: str) -> Iterator[Row]:
-    """The rows under the first line that names `column`; that line also shows the delimiter."""
-    remaining = iter(lines)
-    header_line, delimiter, header = _find_header(islice(remaining, _MAX_TITLE_ROWS), name, column)
-    number, line = header_line, ""
-
-    def fed() -> Iterator[str]:
-        nonlocal number, line
-        for number, line in remaining:  # noqa: B007
-            yield line + "\n"
-
-    feed = fed()
-    for first in feed:
+def parse_table(lines: Lines, name: str, column: str, delimiter: str) -> Iterator[Row]:
+    """The rows under the first line that names `column`. That line may show another delimiter."""
+    delimiter, header = _find_header(islice(lines, _MAX_TITLE_ROWS), name, column, delimiter)
+    ahead: list[tuple[int, str]] = []  # a line that was looked at, and is still to be read
+    while entry := ahead.pop() if ahead else next(lines, None):
+        number, line = entry
         where = f"{name}, line {number}"
         try:
-            cells = next(csv.reader(chain([first], feed), delimiter=delimiter, strict=True))
-        except csv.Error as error:
-            # Most TSV files are written with no quoting at all.
-            if delimiter != "\t" or line + "\n" != first:
-                raise InputError(f"{where}: {error}. Close or double the quote marks.") from None
-            cells = line.split("\t")
-        if not any(cell.strip() for cell in cells):
-            continue
+            cells = _cells([line], delimiter)
+        except csv.Error:
+            ahead = list(islice(lines, 1))
+            # Most TSV files have no quoting at all: there, a quote mark opens nothing.
+            tabs = {text.count("\t") for _, text in (entry, *ahead) if text}
+            if delimiter == "\t" and tabs == {len(header) - 1}:
+                cells = line.split("\t")
+            else:
+                cells = _cells_over_lines(chain([entry], ahead, lines), delimiter, where)
+                ahead = []
         if any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(
                 f"{where}: {len(cells)} cells under {len(header)} headings. "
                 f"Put quote marks around a text that holds {delimiter!r}."
             )
-        yield Row(dict(zip(header, cells + [""] * len(header), strict=False)), where)
+        if line.replace(delimiter, "").strip():
+            yield Row(dict(zip(header, cells + [""] * len(header), strict=False)), where)
 
 
-def _find_header(
-    lines: Iterable[tuple[int, str]], name: str, column: str
-) -> tuple[int, str, list[str]]:
+def _cells(lines: Iterable[str], delimiter: str) -> list[str]:
+    return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+
+
+def _cells_over_lines(lines: Lines, delimiter: str, where: str) -> list[str]:
+    try:
+        return _cells((line + "\n" for _, line in lines), delimiter)
+    except csv.Error as error:
+        raise InputError(f"{where}: {error}. Close or double the quote marks.") from None
+
+
+def _find_header(lines: Lines, name: str, column: str, usual: str) -> tuple[str, list[str]]:
     for number, line in lines:
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            header = [field_name(cell) for cell in cells]
+        for delimiter in usual + _DELIMITERS:
+            try:
+                header = [field_name(cell) for cell in _cells([line], delimiter)]
+            except csv.Error:
+                continue
             if column in header:
                 if twice := next((h for h in header if h and header.count(h) > 1), None):
                     raise InputError(f"{name}, line {number}: two columns are called {twice!r}.")
-                return number, delimiter, header
+                return delimiter, header
     raise InputError(f"{name}: no header row names a {column!r} column. Add one as the first line.")

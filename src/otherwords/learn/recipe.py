@@ -4,8 +4,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from otherwords.engine.hub import DEFAULT_JUDGE
-
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -53,7 +51,7 @@ class Adapted(Section):
 
 class GeneratorModel(Adapted):
     kind: Literal["pretrained-generator"]
-    judge: str = DEFAULT_JUDGE
+    judge: str | None = None
     min_meaning: Annotated[float, Field(ge=0, le=1)] | None = None
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from otherwords.engine.tokens import MAX_SOURCE_TOKENS
 from otherwords.pipeline.results import Shortfall
 from otherwords.text import lexicon
+from otherwords.text.distance import words
 from otherwords.text.entities import find_entities, free_words
 from otherwords.text.language import is_foreign
 from otherwords.text.sentences import find_sentences
@@ -37,6 +39,8 @@ def split_and_protect(source: Text, keep: Sequence[str]) -> list[Sentence]:
 
 
 def _protect(text: str, start: int, keep: Sequence[str], spans: Sequence[Span]) -> Sentence:
+    if len(words(text)) > MAX_SOURCE_TOKENS:  # sure to be too long: spare the work
+        return Sentence(text, start, Masked(text, ()), Style("sentence", ""), (), "too_long")
     plain, casing = with_plain_casing(text)
     entities = find_entities(plain, keep, spans)
     masked = mask(plain, entities, spans)

@@ -41,6 +41,9 @@ _LITERALS = [
     rf"(?<![\w/.~])(?:[A-Za-z]:\\|~?/|\.\.?/)[\w.][^\s]*{_ADDRESS_END}",
     # File names, hosts and dotted code; the ending must be lower-case, or it is a lost space.
     rf"(?<![\w./-])[\w/-]{{2,}}+(?:\.[a-z][a-z0-9_]*)+(?:\(\)|/\S*{_ADDRESS_END})?",
+    r"\b(?!(?:e\.g|i\.e|[ap]\.m|u\.[sk])\b)\w\.[a-z][a-z0-9]*\b(?!\.\w)|\b\p{L}+(?:\+\w+)+",
+    # Telephone and card numbers, whose groups must stay in order.
+    r"(?<![\w.,])(?:\+\d{1,3} ?)?(?:\(\d+\) ?\d+|\d{3,}(?= \d{3})|(?<=\+\d+ ?)\d+)(?:[ -]\d+)+\b",
     r"\b\w+(?:\(\)|(?:::\w+)+|=[\w.-]*\w)|\b\w*_\w*\b|\b[A-Za-z](?:\+\+|#)",
     EMOJI,
     EMOTICON,
@@ -62,7 +65,7 @@ NUMBER = regex.compile(
     r"(?:[.,:/–+×-]\w*\p{N}\w*|/\w+|-(?:\p{Lu}\w*|\w\b))*(?:[%‰+\p{Sc}]|°[CF]?)?"
 )
 # "one" is left out: it is mostly a pronoun.
-_NUMBER_WORD = (
+NUMBER_WORD = regex.compile(
     r"(?i)\b(?:(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand"
     r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
     r"(?:[ -]one)?|(?:m|b|tr)illion)\b(?:[ -](?=\w))?)+(?<=\w)"
@@ -74,7 +77,7 @@ _PATTERNS: list[tuple[regex.Pattern[str], Kind]] = [
     (regex.compile(_QUOTE), "quote"),
     (regex.compile(_DATE), "number"),
     (NUMBER, "number"),
-    (regex.compile(_NUMBER_WORD), "number"),
+    (NUMBER_WORD, "number"),
     (regex.compile(rf"[^{WRITABLE}\p{{L}}\p{{M}}\s]+"), "literal"),
 ]
 
@@ -83,7 +86,7 @@ _NAME_WORD = regex.compile(
     rf"|\p{{Lu}}+&\p{{Lu}}+|{WORD.pattern}"
 )
 _CLAUSE_START = regex.compile(r"(?r)(?:^|[.!?:\n])[^\w]*$")
-_VERB_FOLLOWS = regex.compile(r"['’]s\b| (?:\p{Ll}+ed|is|was|has|had|will|said|says|wants|and)\b")
+_VERB_FOLLOWS = regex.compile(r"['’]s\b| (?:\p{Ll}{3,}(?:ed|s)|is|was|has|had|will|said|and)\b")
 _NAME_LINK = regex.compile(r"[ -]| (?:&|of|of the|de|van|von|da|del|bin) ")
 
 

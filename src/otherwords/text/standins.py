@@ -80,13 +80,14 @@ class Masked:
 
 def mask(text: str, entities: Sequence[Entity], tracked: Sequence[Span] = ()) -> Masked:
     """Put stand-ins where they are needed. `tracked` spans can each be told from any twin."""
-    pool = _Pool(text)
+    folded = _folded(text)
+    pool = _Pool(folded)
     slots, masked, cursor = [], "", 0
     for entity in entities:
         original = text[entity.start : entity.end]
         shown = _natural_form(original, entity)
         if shown is not None:
-            twins = len(_find(shown, _folded(text), (), regex.IGNORECASE)) - 1
+            twins = len(_find(shown, folded, (), regex.IGNORECASE)) - 1
             is_tracked = any(s.start < entity.end and entity.start < s.end for s in tracked)
             same = sum(text[other.start : other.end] == original for other in entities) - 1
             if twins > same or (twins and is_tracked):
@@ -101,7 +102,7 @@ class _Pool:
     """Hands out stand-ins that the sentence does not already hold."""
 
     def __init__(self, text: str) -> None:
-        self._taken = _folded(text).lower()
+        self._taken = text.lower()
 
     def stand_in(self, original: str, entity: Entity) -> str:
         if amount := _AMOUNT.fullmatch(original):

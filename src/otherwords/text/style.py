@@ -13,6 +13,7 @@ Casing = Literal["lower", "lower-start", "sentence", "title", "upper"]
 
 _ENDING = regex.compile(r"(?r)\s*[.?!…:;,]*$")
 _FIRST_LETTER = regex.compile(r"^\W*\K\p{L}")
+_OPENING_CAPITAL = regex.compile(r"\W*\p{Lu}\p{Ll}")
 _MINOR_WORDS = frozenset("a an the and or but as at by for from in of on to with".split())
 
 
@@ -36,7 +37,7 @@ def with_plain_casing(text: str) -> tuple[str, Casing]:
     starts_lower = next((c for c in text if c.isalpha()), "").islower()
     opens_with_entity = entities and entities[0].start == 0
     has_capitals = any(not word.islower() for word in free)
-    if opens_with_entity and entities[0].kind != "name":
+    if opens_with_entity and entities[0].kind != "name" and not _OPENING_CAPITAL.match(text):
         ends_plainly = not text.rstrip("\"'”’)").endswith((".", "?", "!"))
         return text, "lower" if ends_plainly and not has_capitals else "sentence"
     if not starts_lower or (opens_with_entity and not text[: entities[0].end].islower()):

@@ -1,13 +1,14 @@
 """A pretrained T5 with a LoRA adapter. The decoder's first token names the move."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from torch.nn import functional
 from transformers import T5ForConditionalGeneration
 
-from otherwords.engine.hub import fetch_base, read_config
+from otherwords.engine.hub import DEFAULT_JUDGE, fetch_base, lasting_name, read_config
 from otherwords.engine.manifest import Drafting, Manifest
 from otherwords.engine.t5 import check_is_t5
 from otherwords.engine.tokens import load_tokenizer
@@ -32,6 +33,7 @@ class PretrainedGenerator(Generator):
         super().__init__()
         self.settings = settings
         self.origin = Origin.of(settings, "generator")
+        self.drafting = _drafting(settings, self.origin)
         base_folder = fetch_base(self.origin.base)
         config = read_config(base_folder)
         check_is_t5(config, self.origin.base.name)
@@ -84,13 +86,9 @@ class PretrainedGenerator(Generator):
         return self.tokenizer.token_to_id("<unk>") not in self.tokenizer.encode(text).ids
 
     def save(self, folder: Path, moves: set[str]) -> None:
-        earlier = self.origin.trained[1].drafting if self.origin.trained else None
-        offered = moves | set(earlier.moves if earlier else ())
-        min_meaning = self.settings.min_meaning
-        if min_meaning is None:
-            min_meaning = earlier.min_meaning if earlier else DEFAULT_MIN_MEANING
+        offered = moves | set(self.drafting.moves)
         tokens = {move: token for move, token in MOVE_TOKENS.items() if move in offered}
-        drafting = Drafting(PROMPT, tokens, SCHEME, self.settings.judge, min_meaning)
+        drafting = replace(self.drafting, moves=tokens)
         save_adapter(self.network, folder)
         base, rank, alpha = self.origin.base, self.origin.rank, self.origin.alpha
         Manifest("generator", self.settings.kind, base, rank, alpha, drafting).write(folder)
@@ -117,3 +115,14 @@ class PretrainedGenerator(Generator):
                 owners[row] += [count] * (len(ids) + 1)
                 count += 1
         return inputs, labels, owners, count
+
+
+def _drafting(settings: GeneratorModel, origin: Origin) -> Drafting:
+    """The recipe's judge and pass mark, or else those of the model that it continues."""
+    drafting = origin.trained[1].drafting if origin.trained else None
+    drafting = drafting or Drafting(PROMPT, {}, SCHEME, DEFAULT_JUDGE, DEFAULT_MIN_MEANING)
+    if settings.judge:
+        drafting = replace(drafting, judge=lasting_name(settings.judge, "judge"))
+    if settings.min_meaning is not None:
+        drafting = replace(drafting, min_meaning=settings.min_meaning)
+    return drafting
