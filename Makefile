@@ -20,12 +20,12 @@ lint: $(VENV)/.dev
 
 # Rebuilds the shipped adapters in runs/ and copies them into the package. Safe to run again.
 models: $(VENV)/.dev
-	for recipe in judge-1 judge-2 paraphraser-1 paraphraser-2; do \
+	for recipe in judge-1 judge-2 paraphraser-1 paraphraser-2 paraphraser-3; do \
 		$(BIN)/otherwords train $$recipe -o runs/$$recipe --resume || exit 1; \
 	done
-	for model in judge paraphraser; do \
-		cp runs/$$model-2/adapter.safetensors runs/$$model-2/otherwords.json \
-			runs/$$model-2/recipe.toml src/otherwords/models/$$model/; \
+	for file in adapter.safetensors otherwords.json recipe.toml; do \
+		cp runs/judge-2/$$file src/otherwords/models/judge/; \
+		cp runs/paraphraser-3/$$file src/otherwords/models/paraphraser/; \
 	done
 
 $(BIN)/python:

@@ -26,7 +26,7 @@ class Scripted(Paraphraser):
 
     def draft(self, requests, beams):
         return [
-            [Hypothesis(text, -rank) for rank, text in enumerate(self.write(*request)[:beams])]
+            [Hypothesis(text, -rank) for rank, text in enumerate(self.write(*request[:2])[:beams])]
             for request in requests
         ]
 
@@ -130,6 +130,17 @@ def test_passed_drafts_are_spliced_when_too_few_pass():
 def test_change_limits_the_moves(kind, moves):
     result = rotating().paraphrase("pay the gas bill later today", change=kind, explain=True)
     assert {move for draft in result.drafts for move in draft.move.split("+")} == moves
+
+
+def test_a_later_clause_is_tried_as_the_opening():
+    paraphraser = offering()
+    paraphraser.draft = lambda asked, _: [
+        [Hypothesis(f"{request.opening} rains, stay inside.", 0)] * bool(request.opening)
+        for request in asked
+    ]
+    assert texts(paraphraser.paraphrase("Stay inside if it rains.")) == [
+        "If it rains, stay inside."
+    ]
 
 
 def test_min_meaning_moves_the_pass_mark():

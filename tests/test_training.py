@@ -63,6 +63,8 @@ def test_outputs_that_share_a_row_score_as_they_do_alone(toy_generator):
     assert torch.allclose(together.log_probability, torch.cat(alone), atol=1e-3)
     assert together.length.tolist() == [5, 5, 3]
     assert (together.of_new_words < 0).tolist() == [True, True, False]
+    assert together.of_departure[0] == together.of_new_words[0]  # both are "unlock" alone
+    assert (together.log_probability < together.of_departure).all()
 
 
 def test_unlikelihood_turns_the_generator_from_rejected_drafts(workshop, toy_generator, tmp_path):
@@ -116,6 +118,12 @@ def test_a_resumed_run_is_the_unbroken_run(workshop, unbroken, tmp_path, stop):
     ours, theirs = (load_file(f / "checkpoint.safetensors") for f in (tmp_path, unbroken))
     assert ours.keys() == theirs.keys()
     assert all(torch.equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_max_steps_ends_a_run_without_changing_it(workshop, unbroken, tmp_path):
+    outcome = train(workshop.generator_recipe(), tmp_path, set=[*SHORT, "training.max_steps=6"])
+    assert (outcome.step, outcome.finished) == (6, True)
+    assert logged(tmp_path)[1].items() >= logged(unbroken)[1].items()
 
 
 def test_a_run_is_never_overwritten_or_continued_differently(workshop, unbroken, tmp_path):

@@ -113,6 +113,9 @@ def _network(kind):
             tie_word_embeddings=kind == "t5",
         )
         network = transformers.T5ForConditionalGeneration(config)
+        for name, weight in network.named_parameters():
+            if name.endswith((".o.weight", ".wo.weight")):
+                weight.data /= 4  # so few dimensions make int8 noise loud; keep the layers gentle
         if kind == "flan":
             network.lm_head.weight = torch.nn.Parameter(torch.randn(size, 64) / 5)
         return network

@@ -3,17 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import ctranslate2
 
-from otherwords.engine.cache import built_model, damaged_entry
+from otherwords.engine.cache import damaged_entry
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.manifest import Drafting, Manifest
+from otherwords.engine.manifest import Drafting
 from otherwords.engine.tokens import MAX_SOURCE_TOKENS, load_tokenizer
 from otherwords.errors import InputError
 
 _END = "</s>"
 _BATCH_ROWS = 64
+
+
+class Request(NamedTuple):
+    text: str
+    move: str
+    opening: str = ""  # words that the draft must begin with
 
 
 @dataclass(frozen=True)
@@ -24,32 +31,29 @@ class Hypothesis:
 
 
 class Int8Generator:
-    def __init__(
-        self, folder: Path, manifest: Manifest, drafting: Drafting, hardware: Hardware
-    ) -> None:
+    def __init__(self, built: Path, drafting: Drafting, hardware: Hardware) -> None:
         device = choose_device(hardware)
-        built = built_model(folder, manifest)
         self._drafting = drafting
-        self._tokenizer = load_tokenizer(built)
         try:
             self._translator = ctranslate2.Translator(
                 str(built), device, compute_type="default", intra_threads=hardware.thread_count
             )
         except (RuntimeError, ValueError, MemoryError) as error:
             raise damaged_entry(built, error) from None
+        self._tokenizer = load_tokenizer(built)
 
     def can_read(self, text: str) -> bool:
         return len(self._source(text)) <= MAX_SOURCE_TOKENS
 
-    def draft(self, requests: Sequence[tuple[str, str]], beams: int) -> list[list[Hypothesis]]:
-        """For each (text, move), its `beams` best outputs. No sampling."""
+    def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]:
+        """For each request, its `beams` best outputs. No sampling."""
         if not requests:
             return []
-        sources = [self._source(text) for text, _ in requests]
+        sources = [self._source(request.text) for request in requests]
         limits = [2 * len(source) + 8 for source in sources]
         results = self._translator.translate_batch(
             sources,
-            [[self._drafting.moves[move]] for _, move in requests],
+            [self._target(request.move, request.opening) for request in requests],
             beam_size=beams,
             num_hypotheses=beams,
             max_batch_size=max(_BATCH_ROWS // beams, 1),
@@ -72,16 +76,16 @@ class Int8Generator:
         """For each (text, move, output), the log-probability of each token of the output."""
         results = self._translator.score_batch(
             [self._source(text) for text, _, _ in requests],
-            [
-                [self._drafting.moves[move], *self._tokenizer.encode(output).tokens[:-1]]
-                for _, move, output in requests
-            ],
+            [self._target(move, output) for _, move, output in requests],
             max_input_length=0,
         )
         return [result.log_probs[1:] for result in results]
 
     def _source(self, text: str) -> list[str]:
         return list(self._tokenizer.encode(self._drafting.prompt.replace("{text}", text)).tokens)
+
+    def _target(self, move: str, text: str) -> list[str]:
+        return [self._drafting.moves[move], *self._tokenizer.encode(text).tokens[:-1]]
 
     def _text(self, tokens: Sequence[str]) -> str:
         ids = [self._tokenizer.token_to_id(token) for token in tokens[1:]]

@@ -87,12 +87,14 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Path:
                 path = hf_hub_download(name, file, revision=revision)
             except Exception as error:  # the hub client lets its HTTP library's errors through
                 raise ModelError(_download_failure(name, file, error)) from None
-        revision = Path(path).parent.name
-    return Path(path).parent
+        snapshot = Path(path).parent
+        revision = snapshot.name  # every file comes from one commit
+    return snapshot
 
 
 def _download_failure(name: str, file: str, error: Exception) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
+    response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+    status = getattr(response, "status_code", None)
     if status in (401, 403, 404):
         return (
             f"The hub has no {file} for {name}, or refuses it (HTTP {status}). "

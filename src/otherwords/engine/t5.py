@@ -67,9 +67,9 @@ def _fill_stack(stack: Any, side: str, config: dict[str, Any], weights: MergedWe
     max_distance = np.int32(config.get("relative_attention_max_distance", 128))
     for index, layer in enumerate(stack.layer):
         block = f"{side}.block.{index}.layer"
-        attentions = [(layer.self_attention, "SelfAttention", ("qkv", "o"))]
+        attentions = [(layer.self_attention, "SelfAttention", ["qkv", "o"])]
         if side == "decoder":
-            attentions.append((layer.attention, "EncDecAttention", ("q", "kv", "o")))
+            attentions.append((layer.attention, "EncDecAttention", ["q", "kv", "o"]))
         for position, (attention, name, groups) in enumerate(attentions):
             attention.queries_scale = np.float32(1)
             attention.layer_norm.gamma = weights[f"{block}.{position}.layer_norm.weight"]

@@ -35,7 +35,7 @@ class MergedWeights:
             update = self._adapter[up] @ self._adapter[down]
             if update.shape == weight.shape:
                 self._unmerged -= {down, up}
-                return weight + np.float32(self._scale) * update  # W + (alpha / rank) B A
+                weight = weight + np.float32(self._scale) * update  # W + (alpha / rank) B A
         return weight
 
     @property

@@ -32,9 +32,13 @@ class Loop:
     dev_batches: Sequence[Sequence[Any]]
     sampler: Sampler
     settings: Training
-    total_steps: int
+    planned_steps: int  # what the learning rate's schedule spans
     accelerator: Accelerator
     folder: Path
+
+    @property
+    def total_steps(self) -> int:
+        return min(self.planned_steps, self.settings.max_steps or self.planned_steps)
 
     def run(self, state: RunState, deadline: float, on_step: OnStep) -> None:
         """Train from `state` until the last step, the deadline, or a signal to stop."""
@@ -74,7 +78,7 @@ class Loop:
 
     def _step(self, model: torch.nn.Module, optimizer: Any, state: RunState) -> float:
         for group in optimizer.param_groups:
-            group["lr"] = learning_rate(self.settings, state.step, self.total_steps)
+            group["lr"] = learning_rate(self.settings, state.step, self.planned_steps)
         model.train()
         loss = model([self.examples[index] for index in self.sampler.next_batch()])
         self.accelerator.backward(loss)
@@ -94,7 +98,7 @@ class Loop:
         if finished or state.step % self.settings.log_every == 0:
             figures["loss"] = fmean(state.unlogged_losses)
             figures["learning_rate"] = learning_rate(
-                self.settings, state.step - 1, self.total_steps
+                self.settings, state.step - 1, self.planned_steps
             )
             state.unlogged_losses = ()
         if self.dev_batches and (finished or state.step % self.settings.evaluate_every == 0):

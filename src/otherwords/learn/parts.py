@@ -13,8 +13,7 @@ from otherwords.learn.recipe import GeneratorModel, JudgeModel, LikelihoodObject
 def build_objective(recipe: Recipe) -> Objective[Any]:
     match recipe.model, recipe.objective:
         case GeneratorModel() as model, LikelihoodObjective() as objective:
-            generator = PretrainedGenerator(model)
-            return Likelihood(generator, objective.new_word_weight, objective.unlikelihood)
+            return Likelihood(PretrainedGenerator(model), objective)
         case JudgeModel() as model, _:
             return Matching(PretrainedJudge(model), recipe.seed)
     raise AssertionError("a valid recipe's objective fits its model")

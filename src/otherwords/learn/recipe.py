@@ -62,6 +62,7 @@ class JudgeModel(Adapted):
 class LikelihoodObjective(Section):
     kind: Literal["likelihood"]
     new_word_weight: Annotated[float, Field(gt=0)] = 1.0
+    departure_weight: Annotated[float, Field(gt=0)] = 1.0
     unlikelihood: Annotated[float, Field(ge=0)] = 0.0
 
 
@@ -76,6 +77,7 @@ class ShuffleSampler(Section):
 
 class Training(Section):
     epochs: Annotated[float, Field(gt=0)] = 1.0
+    max_steps: Count | None = None
     learning_rate: Annotated[float, Field(gt=0)] = 1e-3
     warmup_share: Annotated[float, Field(ge=0, lt=1)] = 0.03
     final_rate_share: Annotated[float, Field(ge=0, le=1)] = 0.0

@@ -81,16 +81,16 @@ def train(
 
     batch_size = settings.sampler.batch_size
     sampler = Shuffle([objective.size(example) for example in examples], batch_size, settings.seed)
-    total = math.ceil(settings.training.epochs * sampler.batches_per_epoch)
+    planned = math.ceil(settings.training.epochs * sampler.batches_per_epoch)
     state = state or RunState(settings.model_dump(), digest, sampler.state_dict())
     dev_batches = list(in_chunks(dev, batch_size))
     loop = Loop(
-        objective, examples, dev_batches, sampler, settings.training, total, accelerator, folder
+        objective, examples, dev_batches, sampler, settings.training, planned, accelerator, folder
     )
     with _claimed(folder):
         write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
         loop.run(state, deadline, on_step)
-    return Outcome(folder, state.step, total)
+    return Outcome(folder, state.step, loop.total_steps)
 
 
 def _earlier_state(folder: Path, recipe: Recipe, resume: bool) -> RunState | None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from otherwords.engine.generator import Hypothesis
+from otherwords.engine.generator import Hypothesis, Request
 
 
 class Drafter(Protocol):
     def can_read(self, text: str) -> bool: ...
 
-    def draft(self, requests: Sequence[tuple[str, str]], beams: int) -> list[list[Hypothesis]]: ...
+    def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]: ...
 
 
 class Scorer(Protocol):

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from otherwords.batching import in_chunks
+from otherwords.engine.cache import built_model
 from otherwords.engine.generator import Int8Generator, choose_device
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
@@ -94,9 +96,11 @@ class Paraphraser:
         """Load the weights now, downloading and building them if this is their first use."""
         with self._loading:
             if self._generator is None:
-                self._generator = Int8Generator(
-                    self._folder, self._manifest, self._drafting, self._hardware
-                )
+                built = built_model(self._folder, self._manifest)
+                with ThreadPoolExecutor(1) as beside:  # loading is most of a short command's time
+                    generator = beside.submit(Int8Generator, built, self._drafting, self._hardware)
+                    self.judge.load()
+                self._generator = generator.result()
             return self._generator, self.judge.load()
 
     def _moves(self, change: str) -> list[str]:

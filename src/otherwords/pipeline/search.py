@@ -1,20 +1,39 @@
 """Draft, check and judge in rounds, until each sentence has enough or the rounds run out."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import permutations
 
-from otherwords.engine.generator import Hypothesis
+from otherwords.engine.generator import Hypothesis, Request
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.interfaces import Drafter, Scorer
-from otherwords.text.moves import MOVES
+from otherwords.text.moves import MOVES, openings
 from otherwords.text.splice import splice
 
+
+@dataclass(frozen=True)
+class Round:
+    moves: tuple[str, ...]
+    beams: int = 1
+    other_openings: bool = False
+    last_resort: bool = False  # only for a sentence that has nothing yet
+
+
+_ROUNDS = (
+    Round(("words", "order")),
+    Round(("both",)),
+    Round(("light",), beams=4),
+    Round(("order",), other_openings=True),
+    Round(("order",), beams=4),
+    Round(("words",), beams=4),
+    Round(("light",), beams=12, last_resort=True),
+)
 # Judging many poor drafts costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
-_MAX_SPLICED = 8
+_MAX_SPLICED = 12
+_MAX_BEAMS = 16
 
 
 @dataclass(frozen=True)
@@ -27,32 +46,31 @@ class Search:
 
     def fill(self, pools: Sequence[Pool]) -> None:
         """Cheap and sure rounds come first. A pool's rounds never depend on its neighbours."""
-        single = [move for move in self.moves if MOVES[move] != "any"] or self.moves
-        beams = max(4, self.wanted)
-        rounds: list[Callable[[Sequence[Pool]], None]] = [
-            partial(self._draft, moves=single, beams=1),
-            self._splice,
-            partial(self._draft, moves=single, beams=beams),
-            self._splice,
-            partial(
-                self._draft, moves=[m for m in self.moves if m not in single], beams=beams // 2
-            ),
-            self._splice,
-        ]
-        for run in rounds:
+        for round_ in _ROUNDS:
             pools = [pool for pool in pools if self._missing(pool)]
-            run(pools)
+            if round_.last_resort:
+                pools = [pool for pool in pools if not pool.best(1)]
+            self._draft(pools, round_)
+            self._judge(pools)
+            self._splice([pool for pool in pools if self._missing(pool)])
             self._judge(pools)
 
     def _missing(self, pool: Pool) -> int:
         return self.wanted - len(pool.best(self.wanted))
 
-    def _draft(self, pools: Sequence[Pool], moves: Sequence[str], beams: int) -> None:
-        asked = [(pool, move) for pool in pools for move in moves]
-        drafts = self.drafter.draft([(p.sentence.masked.text, move) for p, move in asked], beams)
-        for (pool, move), hypotheses in zip(asked, drafts, strict=True):
+    def _draft(self, pools: Sequence[Pool], round_: Round) -> None:
+        asked = [
+            (pool, Request(pool.sentence.masked.text, move, opening))
+            for pool in pools
+            for move in round_.moves
+            if move in self.moves
+            for opening in (openings(pool.sentence.masked.text) if round_.other_openings else [""])
+        ]
+        beams = min(round_.beams * math.ceil(self.wanted / 4), _MAX_BEAMS)
+        drafts = self.drafter.draft([request for _, request in asked], beams)
+        for (pool, request), hypotheses in zip(asked, drafts, strict=True):
             for hypothesis in hypotheses:
-                pool.add(hypothesis, (move,))
+                pool.add(hypothesis, (request.move,))
 
     def _splice(self, pools: Sequence[Pool]) -> None:
         """One move after another, at no cost: a sound draft takes on another's new words."""

@@ -17,6 +17,7 @@ class Output(NamedTuple):
 class Scored(NamedTuple):
     log_probability: torch.Tensor  # [outputs], summed over each output's tokens
     of_new_words: torch.Tensor  # [outputs], the part of that sum from words not in the source
+    of_departure: torch.Tensor  # [outputs], the part from the first token that copies no longer
     length: torch.Tensor  # [outputs], in tokens, the end token included
 
 

@@ -1,6 +1,6 @@
 """A pretrained T5 with a LoRA adapter. The decoder's first token names the move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,8 +38,12 @@ class PretrainedGenerator(Generator):
         config = read_config(base_folder)
         check_is_t5(config, self.origin.base.name)
         self.tokenizer = load_tokenizer(base_folder)
-        self.move_ids = {move: self.tokenizer.token_to_id(t) for move, t in MOVE_TOKENS.items()}
-        if None in self.move_ids.values():
+        self.move_ids = {
+            move: index
+            for move, token in MOVE_TOKENS.items()
+            if (index := self.tokenizer.token_to_id(token)) is not None
+        }
+        if len(self.move_ids) < len(MOVE_TOKENS):
             raise ModelError(f"{self.origin.base.name} lacks T5's <extra_id_N> tokens.")
         # Dropout is slow on a CPU, and an adapter trained for an epoch or two does not overfit.
         self.network = load_adapted(
@@ -76,11 +80,12 @@ class PretrainedGenerator(Generator):
         counted = label != _IGNORED
         index = owner.flatten()[counted]
         is_new = padded(list(map(self._new_tokens, sources, labels)), 0, device).flatten()
-        total, of_new_words = (
+        departs = padded(list(map(self._departures, sources, labels)), 0, device).flatten()
+        total, of_new_words, of_departure = (
             losses.new_zeros(count).index_add(0, index, -part[counted])
-            for part in (losses, losses * is_new)
+            for part in (losses, losses * is_new, losses * departs)
         )
-        return Scored(total, of_new_words, torch.bincount(index, minlength=count))
+        return Scored(total, of_new_words, of_departure, torch.bincount(index, minlength=count))
 
     def can_write(self, text: str) -> bool:
         return self.tokenizer.token_to_id("<unk>") not in self.tokenizer.encode(text).ids
@@ -95,8 +100,21 @@ class PretrainedGenerator(Generator):
 
     def _new_tokens(self, source: str, labels: list[int]) -> list[bool]:
         known = {token.lower() for token in self.tokenizer.encode(source).tokens}
-        tokens = [self.tokenizer.id_to_token(max(label, 0)).lower() for label in labels]
+        tokens = [str(self.tokenizer.id_to_token(max(label, 0))).lower() for label in labels]
         return [token not in known and token.lstrip("▁").isalpha() for token in tokens]
+
+    def _departures(self, source: str, labels: list[int]) -> list[bool]:
+        """Marks, in each output, the first token that differs from the source's at its place."""
+        copy, marks = self.tokenizer.encode(source).ids, []
+        expected: Iterator[int] | None = None
+        for label in labels:
+            if label == _IGNORED:  # an output begins
+                expected = iter(copy)
+            departs = label != _IGNORED and expected is not None and label != next(expected, None)
+            if departs:
+                expected = None
+            marks.append(departs)
+        return marks
 
     def _packed(
         self, outputs: Sequence[Sequence[Output]]

@@ -10,6 +10,7 @@ import torch
 from otherwords.learn.data import Record, Wording
 from otherwords.learn.generators.interface import Generator, Output
 from otherwords.learn.objectives.interface import Objective
+from otherwords.learn.recipe import LikelihoodObjective
 from otherwords.text.distance import is_near_copy
 from otherwords.text.entities import find_entities
 from otherwords.text.moves import classify_move
@@ -29,13 +30,10 @@ class Rewordings:
 
 
 class Likelihood(Objective[Rewordings]):
-    def __init__(
-        self, generator: Generator, new_word_weight: float = 1.0, unlikelihood: float = 0.0
-    ) -> None:
+    def __init__(self, generator: Generator, settings: LikelihoodObjective) -> None:
         super().__init__()
         self.generator = generator
-        self.new_word_weight = new_word_weight
-        self.unlikelihood = unlikelihood
+        self.settings = settings
         self.moves: set[str] = set()
 
     def examples(self, records: Sequence[Record], left_out: Counter[str]) -> list[Rewordings]:
@@ -81,19 +79,22 @@ class Likelihood(Objective[Rewordings]):
         self.generator.save(folder, self.moves)
 
     def _loss(self, batch: Sequence[Rewordings]) -> tuple[torch.Tensor, torch.Tensor]:
-        log_p, of_new_words, length = self.generator.log_probabilities(
+        log_p, of_new_words, of_departure, length = self.generator.log_probabilities(
             [example.source for example in batch], [example.outputs for example in batch]
         )
         usable = torch.tensor([u for example in batch for u in example.usable], device=log_p.device)
         # Copying a word is likelier than any one synonym, so plain likelihood decodes to a copy.
-        attracted = -log_p - (self.new_word_weight - 1) * of_new_words
+        attracted = -log_p - (self.settings.new_word_weight - 1) * of_new_words
+        attracted = attracted - (self.settings.departure_weight - 1) * of_departure
         # A bad output costs -length * log(1 - p), where p is its tokens' geometric mean.
         repelled = -length * torch.log(-torch.expm1(log_p / length - 1e-2))
-        return torch.where(usable, attracted, self.unlikelihood * repelled).sum(), length.sum()
+        return torch.where(
+            usable, attracted, self.settings.unlikelihood * repelled
+        ).sum(), length.sum()
 
     def _output(self, source: str, masked: Masked, wording: Wording) -> Output | str:
         """The output to train on, or the reason why the wording is none."""
-        if not wording.usable and not self.unlikelihood:
+        if not wording.usable and not self.settings.unlikelihood:
             return "marked as no paraphrase"
         if is_near_copy(source, wording.text):
             return "near-copy of the source"
