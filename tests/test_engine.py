@@ -205,3 +205,16 @@ def test_paraphrasing_imports_no_torch_and_sends_no_telemetry(toy_generator, tmp
     environment.pop("ORT_DISABLE_TELEMETRY", None)
     printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert printed == "True set() 1\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only the Linux wheel uses GNU OpenMP")
+def test_waiting_threads_soon_give_up_their_core():
+    program = (
+        "import os; from otherwords.engine.runtimes import load_ctranslate2;"
+        "load_ctranslate2(); print('GOMP_SPINCOUNT' in os.environ)"
+    )
+    environment = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    environment["OMP_DISPLAY_ENV"] = "verbose"
+    run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+    assert b"GOMP_SPINCOUNT = '2000'" in run.stderr
+    assert run.stdout == b"False\n"

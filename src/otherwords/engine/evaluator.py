@@ -1,10 +1,8 @@
 """Scoring pairs with an int8 judge on ONNX Runtime."""
 
-import os
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from otherwords.engine.hardware import Hardware
 from otherwords.engine.hub import read_config
 from otherwords.engine.manifest import Manifest
 from otherwords.engine.nli import EMBEDDINGS_FILE, GRAPH_FILE, entailment_index, position_inputs
+from otherwords.engine.runtimes import load_onnxruntime
 from otherwords.engine.tokens import MAX_PAIR_TOKENS, load_tokenizer
 
 _BATCH_TOKENS = 512
@@ -27,7 +26,7 @@ class Int8Evaluator:
         self._config = read_config(built)
         self._entailment = entailment_index(self._config, manifest.base.name)
         self._tokenizer = load_tokenizer(built)
-        onnxruntime = _load_runtime()
+        onnxruntime = load_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = hardware.thread_count
         options.log_severity_level = 4
@@ -66,11 +65,3 @@ class Int8Evaluator:
         logits = self._session.run(None, inputs)[0]  # [pairs, classes]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds[:, self._entailment] / odds.sum(axis=1))
-
-
-def _load_runtime() -> Any:
-    """ONNX Runtime reports usage to its maker by default; a local tool must send nothing."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    return onnxruntime

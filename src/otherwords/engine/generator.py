@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import ctranslate2
-
 from otherwords.engine.cache import damaged_entry
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Drafting
+from otherwords.engine.runtimes import load_ctranslate2
 from otherwords.engine.tokens import MAX_SOURCE_TOKENS, load_tokenizer
 from otherwords.errors import InputError
 
@@ -35,7 +34,7 @@ class Int8Generator:
         device = choose_device(hardware)
         self._drafting = drafting
         try:
-            self._translator = ctranslate2.Translator(
+            self._translator = load_ctranslate2().Translator(
                 str(built), device, compute_type="default", intra_threads=hardware.thread_count
             )
         except (RuntimeError, ValueError, MemoryError) as error:
@@ -95,7 +94,7 @@ class Int8Generator:
 def choose_device(hardware: Hardware) -> str:
     if hardware.device == "cpu":
         return "cpu"
-    if ctranslate2.get_cuda_device_count():
+    if load_ctranslate2().get_cuda_device_count():
         return "cuda"
     if hardware.device == "cuda":
         raise InputError("There is no CUDA device here. Use the device cpu, or auto.")
