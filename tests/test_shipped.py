@@ -73,7 +73,8 @@ def test_generator_log_probabilities_agree_with_torch(device):
     if device == "cuda" and not ctranslate2.get_cuda_device_count():
         pytest.skip("no CUDA device")
     engine, reference = generator_log_probabilities("paraphraser", REQUESTS, device)
-    assert engine == pytest.approx(reference, rel=0.06, abs=0.3)
+    # Sums over about ten tokens, each of which int8 may move by a tenth.
+    assert engine == pytest.approx(reference, rel=0.06, abs=1.0)
 
 
 def test_the_judge_agrees_with_torch_and_catches_changed_meaning():

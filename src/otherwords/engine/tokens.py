@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 
 from otherwords.errors import ModelError
 
@@ -21,4 +21,11 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True
+    # A unigram vocabulary holds its control tokens as ordinary pieces too, so split them first.
+    # T5's hundred sentinels are spared: they only ever reach it as stand-ins.
+    added = tokenizer.get_added_tokens_decoder().values()
+    controls = [t.content for t in added if t.special and "extra_id" not in t.content]
+    steps = [tokenizer.normalizer] if tokenizer.normalizer is not None else []
+    steps += [normalizers.Replace(token, f"{token[0]} {token[1:]}") for token in controls]
+    tokenizer.normalizer = normalizers.Sequence(steps)
     return tokenizer
