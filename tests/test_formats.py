@@ -40,7 +40,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, content
 
 
 def test_another_encoding_is_read_when_named(tmp_path):
-    assert read(tmp_path, "a.csv", CSV.encode("cp1252"), encoding="cp1252") == PAIRS
+    assert read(tmp_path, "a.csv", CSV.encode("mac-roman"), encoding="mac-roman") == PAIRS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("last", ["pay £5", "a €5 fee", "naïve – “so”"])
+def test_an_unmarked_encoding_is_told_however_late_it_shows(tmp_path, encoding, last):
+    content = ("plain line\n" * 20_000 + last).encode(encoding)
+    assert read(tmp_path, "a.txt", content, ["text"])[-1] == (last,)
 
 
 def test_plain_lines_keep_blanks_and_split_only_at_line_ends(tmp_path):
@@ -67,8 +74,8 @@ def test_one_column_keeps_its_commas_and_its_empty_cells(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CSV.encode("cp1252"), "line 2: these bytes are not utf-8"),
-        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "line 1: these bytes"),
+        ("a.csv", CSV.encode() + b"caf\xe9,b\n", "line 4: these bytes are not utf-8"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "these bytes are not"),
         ("a.txt", "a\tb".encode("utf-16-le"), "line 1: these bytes"),
         ("a.txt", "a\tb\nc\n", "line 2: expected source and target"),
         ("a.txt", "x" * 1_000_001, "line 1: over 1,000,000"),

@@ -1,24 +1,18 @@
 """Turning a file, or standard input, into numbered lines of text."""
 
-import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from otherwords.errors import InputError
+from otherwords.formats.encodings import marked_encoding, guessed_encoding
 
 MAX_LINE_CHARACTERS = 1_000_000
 STANDARD_INPUT = "-"
-
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def display_name(path: str | Path) -> str:
@@ -31,23 +25,30 @@ def extension(path: str | Path) -> str:
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-    """Stream `(line number, line without its end)`. UTF-8, unless a byte-order mark differs."""
+    """Stream `(line number, line without its end)`."""
+    for number, line in enumerate(read_exact_lines(path, encoding), start=1):
+        yield number, line.rstrip("\r\n").removeprefix("\ufeff")
+
+
+def read_exact_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
+    """Stream the lines as they were saved, with their ends and any byte-order mark."""
     name = display_name(path)
-    try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(_open_bytes(path))
-            encoding = encoding or _marked_encoding(stream.peek(4))
-            # Undecodable bytes pass as surrogates, so that the message can name their line.
-            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-            stack.enter_context(text)
-            lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), "")
+    with _opened(path) as stream:
+        encoding = encoding or _encoding_of(stream)
+        # Undecodable bytes pass as surrogates, so that the message can name their line.
+        with io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="") as text:
+            lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 3), "")
             for number, line in enumerate(lines, start=1):
-                yield number, _checked(line, f"{name}, line {number}", encoding)
-    except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {name}: {reason}. Give the path of a text file.") from None
+                yield _checked(line, f"{name}, line {number}", encoding)
+
+
+def detect_encoding(path: Path) -> str:
+    with _opened(path) as stream:
+        return _encoding_of(stream)
+
+
+def is_compressed(path: str | Path) -> bool:
+    return str(path).lower().endswith(".gz")
 
 
 def is_text(string: str) -> bool:
@@ -58,25 +59,42 @@ def is_text(string: str) -> bool:
         return False
 
 
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Any]:
+    try:
+        with _open_bytes(path) as stream:
+            yield stream
+    except LookupError as error:
+        raise InputError(f"That is not an encoding ({error}). Try utf-8 or cp1252.") from None
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        name, reason = display_name(path), getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {name}: {reason}. Give the path of a text file.") from None
+
+
 def _open_bytes(path: str | Path) -> Any:
     if str(path) == STANDARD_INPUT:
         # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
         return open(0, "rb", closefd=False)
-    return gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb")
+    return gzip.open(path) if is_compressed(path) else Path(path).open("rb")
 
 
-def _marked_encoding(head: bytes) -> str:
-    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if head.startswith(mark))
-    return next(marked, "utf-8")
+def _encoding_of(stream: Any) -> str:
+    """A pipe cannot be read twice, so it is UTF-8 unless its first bytes say otherwise."""
+    marked = marked_encoding(stream.peek(4))
+    if marked or not stream.seekable():
+        return marked or "utf-8"
+    start = stream.tell()
+    guessed = guessed_encoding(iter(lambda: stream.readline(MAX_LINE_CHARACTERS), b""))
+    stream.seek(start)
+    return guessed
 
 
 def _checked(line: str, where: str, encoding: str) -> str:
     if not is_text(line):
         raise InputError(
-            f"{where}: these bytes are not {encoding} text. Save the file as UTF-8 text, "
-            "or name its encoding (cp1252 for most Windows files)."
+            f"{where}: these bytes are not {encoding} text. "
+            "Save the file as UTF-8 text, or name its encoding."
         )
-    line = line.removesuffix("\n").removeprefix("\ufeff")
-    if len(line) > MAX_LINE_CHARACTERS:
+    if len(line.rstrip("\r\n")) > MAX_LINE_CHARACTERS:
         raise InputError(f"{where}: over {MAX_LINE_CHARACTERS:,} characters. Put one text a line.")
     return line

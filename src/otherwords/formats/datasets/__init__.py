@@ -1,0 +1,1 @@
+"""Training sets that `augment` reads and writes, one module a format."""

@@ -1,0 +1,89 @@
+"""What `augment` needs of a training set, whatever its format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+# The column or field that marks an addition, and names the row that it came from.
+ORIGIN_FIELD = "paraphrase_of"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The characters `text[start:end]` of an utterance, as an entity. Slots may overlap."""
+
+    start: int
+    end: int
+    entity: str
+    role: str | None = None
+    group: str | None = None
+    value: Any = None  # what the file says that the words stand for, if it says
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """Plain text, with no annotation marks in it."""
+
+    text: str
+    slots: tuple[Slot, ...] = ()
+
+    def words_of(self, slot: Slot) -> str:
+        return self.text[slot.start : slot.end]
+
+
+@dataclass(frozen=True)
+class Example:
+    utterance: Utterance
+    intent: str | None
+    where: str  # "nlu.yml, line 12"
+    is_addition: bool = False  # marked as one by an earlier run
+    record: Any = None  # whatever the format needs to write another like it
+
+
+# A source and its new wordings. Each has the source's slots, in the source's order, so that
+# `new.slots[i]` stands for `source.utterance.slots[i]` wherever it has moved. Only a swap of slot
+# values changes a slot's words, and then its `value` too.
+Growth = tuple[Example, Sequence[Utterance]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about the file. A format refuses a setting that it has no use for."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+    encoding: str | None = None
+    output: Path | None = None  # if it lies in a folder that is read, it is no part of the input
+
+
+class Dataset(ABC):
+    """A file or folder. Every fault in it is an `InputError`, by the end of `examples`."""
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.path = path
+        self.reading = reading
+
+    @abstractmethod
+    def examples(self) -> Iterator[Example]:
+        """Every example, in the same order at each call. Line formats stream."""
+
+    @abstractmethod
+    def can_hold(self, source: Example, new: Utterance) -> bool:
+        """Whether `new`, written as `source` is, reads back with the same text and slots."""
+
+    @abstractmethod
+    def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
+        """Make `target`: the input plus the additions, or the additions alone.
+
+        `growth` can be read once. It has the sources that gained something, in the order of
+        `examples`. `target` does not exist yet, and the caller moves it into place.
+        """
+
+    def writes_a_folder(self, new_only: bool) -> bool:
+        return False
+
+    def lookups(self) -> Mapping[str, Sequence[tuple[str, Any]]]:
+        """For each entity, the (words, value) that the file lists outside its examples."""
+        return {}
