@@ -75,7 +75,7 @@ def test_one_column_keeps_its_commas_and_its_empty_cells(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", CSV.encode() + b"caf\xe9,b\n", "line 4: these bytes are not utf-8"),
-        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "these bytes are not"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "line 1: these bytes"),
         ("a.txt", "a\tb".encode("utf-16-le"), "line 1: these bytes"),
         ("a.txt", "a\tb\nc\n", "line 2: expected source and target"),
         ("a.txt", "x" * 1_000_001, "line 1: over 1,000,000"),

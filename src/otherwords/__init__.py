@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from otherwords.augment.summary import Summary
 from otherwords.errors import (
     InputError,
     MissingExtraError,
@@ -15,8 +16,8 @@ from otherwords.pipeline.results import Draft, Paraphrase, Result
 from otherwords.text.spans import Span, Text
 
 if TYPE_CHECKING:
+    from otherwords.paraphraser import Paraphraser
     from otherwords.pipeline.judge import Judge
-    from otherwords.pipeline.paraphraser import Paraphraser
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,12 +32,13 @@ __all__ = [
     "RecipeError",
     "Result",
     "Span",
+    "Summary",
     "Text",
     "TrainingError",
 ]
 
 # Loaded when first named, so that `--help` and training do not wait for the engine.
-_LAZY = {"Judge": "otherwords.pipeline.judge", "Paraphraser": "otherwords.pipeline.paraphraser"}
+_LAZY = {"Judge": "otherwords.pipeline.judge", "Paraphraser": "otherwords.paraphraser"}
 
 
 def __getattr__(name: str) -> Any:

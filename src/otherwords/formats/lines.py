@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from otherwords.errors import InputError
-from otherwords.formats.encodings import marked_encoding, guessed_encoding
+from otherwords.formats.encodings import guessed_encoding, marked_encoding
 
 MAX_LINE_CHARACTERS = 1_000_000
 STANDARD_INPUT = "-"
@@ -80,8 +80,9 @@ def _open_bytes(path: str | Path) -> Any:
 
 def _encoding_of(stream: Any) -> str:
     """A pipe cannot be read twice, so it is UTF-8 unless its first bytes say otherwise."""
-    marked = marked_encoding(stream.peek(4))
-    if marked or not stream.seekable():
+    head = stream.peek(4)
+    marked, is_binary = marked_encoding(head), b"\0" in head
+    if marked or is_binary or not stream.seekable():
         return marked or "utf-8"
     start = stream.tell()
     guessed = guessed_encoding(iter(lambda: stream.readline(MAX_LINE_CHARACTERS), b""))

@@ -29,7 +29,7 @@ class Judge:
         self._hardware = Hardware(device, threads)
         if device == "cuda":
             raise InputError("A judge runs on the CPU. Use the device cpu, or auto.")
-        self._folder, self._manifest = open_model(model, "judge")
+        self.folder, self._manifest = open_model(model, "judge")
         self._loaded: Int8Evaluator | None = None
         self._loading = threading.Lock()
 
@@ -62,5 +62,5 @@ class Judge:
         """Load the weights now, downloading and building them if this is their first use."""
         with self._loading:
             if self._loaded is None:
-                self._loaded = Int8Evaluator(self._folder, self._manifest, self._hardware)
+                self._loaded = Int8Evaluator(self.folder, self._manifest, self._hardware)
             return self._loaded

@@ -7,6 +7,13 @@ from otherwords.text.spans import Span
 
 Shortfall = Literal["empty", "not_english", "nothing_to_reword", "too_long", "too_few_passed"]
 
+# The reasons of drafts that failed no check.
+KEPT = "passed every check"
+LIKE_A_KEPT_ONE = "too close to a kept draft"
+NOT_CHOSEN = "passed, but not chosen"
+NOT_JUDGED = "not judged"
+NOT_AT_FAULT = (KEPT, LIKE_A_KEPT_ONE, NOT_CHOSEN, NOT_JUDGED)
+
 
 @dataclass(frozen=True)
 class Paraphrase:

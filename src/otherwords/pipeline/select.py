@@ -5,7 +5,16 @@ from itertools import chain, islice, product
 
 from otherwords.pipeline.candidates import Candidate, Pool
 from otherwords.pipeline.options import Options
-from otherwords.pipeline.results import Draft, Paraphrase, Result, Shortfall
+from otherwords.pipeline.results import (
+    KEPT,
+    LIKE_A_KEPT_ONE,
+    NOT_CHOSEN,
+    NOT_JUDGED,
+    Draft,
+    Paraphrase,
+    Result,
+    Shortfall,
+)
 from otherwords.text.distance import change, is_near_copy
 from otherwords.text.spans import Span, Text
 
@@ -82,11 +91,11 @@ def _explained(pools: Sequence[Pool], used: set[Candidate]) -> list[Draft]:
         kept = [draft for draft in pool.candidates if draft in used]
         for draft in pool.candidates:
             if draft in used:
-                reason = "passed every check"
+                reason = KEPT
             elif any(is_near_copy(draft.text, other.text) for other in kept):
-                reason = draft.fault or "too close to a kept draft"
+                reason = draft.fault or LIKE_A_KEPT_ONE
             else:
-                reason = draft.fault or ("passed, but not chosen" if draft.passed else "not judged")
+                reason = draft.fault or (NOT_CHOSEN if draft.passed else NOT_JUDGED)
             move = "+".join(draft.moves)
             drafts.append(
                 Draft(pool.sentence.text, draft.text, move, draft in used, reason, draft.meaning)

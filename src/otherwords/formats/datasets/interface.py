@@ -84,6 +84,10 @@ class Dataset(ABC):
     def writes_a_folder(self, new_only: bool) -> bool:
         return False
 
+    def holds_originals(self, file: Path) -> bool:
+        """Whether a file in this folder holds anything but an earlier run's additions."""
+        return file.exists()
+
     def lookups(self) -> Mapping[str, Sequence[tuple[str, Any]]]:
         """For each entity, the (words, value) that the file lists outside its examples."""
         return {}

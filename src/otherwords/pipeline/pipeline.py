@@ -1,4 +1,4 @@
-"""The public paraphraser."""
+"""Split, protect, draft, check, judge, select."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,13 +30,7 @@ BATCH_TEXTS = 64
 _SEEDED_SURPLUS = 2
 
 
-class Paraphraser:
-    """Says a text in other words, and checks that it still means the same.
-
-    `model` and `judge` are each a bundled name, a folder or a hub name; the judge defaults to
-    the one that the model was calibrated with. The weights load on first use.
-    """
-
+class Pipeline:
     def __init__(
         self,
         model: str | Path = DEFAULT_GENERATOR,
@@ -57,6 +51,11 @@ class Paraphraser:
         self.judge = judge
         self._generator: Int8Generator | None = None
         self._loading = threading.Lock()
+
+    @property
+    def identity(self) -> str:
+        """Differs between pipelines whose models differ."""
+        return repr((self._folder.resolve(), self._manifest, self.judge.folder.resolve()))
 
     def paraphrase(
         self,

@@ -1,0 +1,1 @@
+"""Growing training sets and rewording documents."""

@@ -1,0 +1,134 @@
+"""From a batch of sources to the additions that each may have."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from otherwords.augment.intents import IntentIndex
+from otherwords.augment.journal import Journal
+from otherwords.augment.quotas import Quotas
+from otherwords.augment.roles import keeps_roles
+from otherwords.augment.summary import ENOUGH, Outcome
+from otherwords.augment.swapping import SlotValues
+from otherwords.formats.datasets.interface import Dataset, Example, Utterance
+from otherwords.pipeline.checks import TOO_CLOSE
+from otherwords.pipeline.options import MAX_N, Options
+from otherwords.pipeline.pipeline import Pipeline
+from otherwords.pipeline.results import NOT_AT_FAULT, Paraphrase, Result
+from otherwords.text.spans import Span, Text
+
+
+@dataclass(frozen=True)
+class Grower:
+    pipeline: Pipeline
+    options: Options
+    dataset: Dataset
+    journal: Journal
+    quotas: Quotas
+    intents: IntentIndex
+    values: SlotValues | None
+
+    def grow(self, sources: Sequence[Example]) -> Iterator[Outcome]:
+        asked = [self.quotas.to_ask(source.intent) for source in sources]
+        results = self._paraphrase(sources, asked)
+        # Where a paraphrase falls at our own checks and the pipeline may have more, ask again.
+        again = [
+            min(2 * count, MAX_N) if result and self._is_worth_more(source, result) else 0
+            for source, result, count in zip(sources, results, asked, strict=True)
+        ]
+        for source, first, second in zip(
+            sources, results, self._paraphrase(sources, again), strict=True
+        ):
+            outcome = self._choose(source, second or first)
+            self.quotas.record(source.intent, len(outcome.added))
+            yield outcome
+
+    def _paraphrase(self, sources: Sequence[Example], counts: Sequence[int]) -> list[Result | None]:
+        by_count = defaultdict(list)
+        for index, count in enumerate(counts):
+            by_count[count].append(index)
+        results: dict[int, Result] = {}
+        for count, indexes in by_count.items():
+            if count:
+                texts = [_with_spans(sources[index].utterance) for index in indexes]
+                keywords = asdict(replace(self.options, n=count, explain=True))
+                results.update(
+                    zip(indexes, self.pipeline.paraphrase_many(texts, **keywords), strict=True)
+                )
+        return [results.get(index) for index in range(len(sources))]
+
+    def _is_worth_more(self, source: Example, result: Result) -> bool:
+        return result.shortfall is None and any(
+            self._fault(source, new) and not self.journal.had_from_an_earlier_run(new)
+            for new in self._candidates(source, result.paraphrases)
+        )
+
+    def _choose(self, source: Example, result: Result | None) -> Outcome:
+        room = self.quotas.of(source.intent)
+        if result is None or not room:
+            return Outcome(source.intent, source.utterance, [], ENOUGH)
+        added: list[Utterance] = []
+        faults: Counter[str] = Counter()
+        for new in self._candidates(source, result.paraphrases, to_fill=2 * room):
+            if self.journal.had_from_an_earlier_run(new):
+                room -= 1
+            elif fault := self._fault(source, new):
+                faults[fault] += 1
+            else:
+                self.journal.note_addition(new)
+                added.append(new)
+            if len(added) >= room:
+                break
+        self.journal.count_rejected(faults + _rejected_drafts(result))
+        shortfall = None
+        if not added:
+            shortfall = ENOUGH if room < self.quotas.of(source.intent) else None
+            shortfall = shortfall or next(iter(faults), result.shortfall)
+        return Outcome(source.intent, source.utterance, added, shortfall)
+
+    def _candidates(
+        self, source: Example, paraphrases: Sequence[Paraphrase], to_fill: int = 0
+    ) -> Iterator[Utterance]:
+        """With values to swap, the source's own wording fills what paraphrases leave open."""
+        wordings = [_with_slots(paraphrase, source.utterance) for paraphrase in paraphrases]
+        if self.values is None:
+            yield from wordings
+            return
+        chance = random.Random(f"{self.options.seed}/{source.utterance.text}")
+        yield from (self.values.swapped(wording, chance) for wording in wordings)
+        for _ in range(to_fill):
+            if (new := self.values.swapped(source.utterance, chance)) != source.utterance:
+                yield new
+
+    def _fault(self, source: Example, new: Utterance) -> str | None:
+        if not keeps_roles(source.utterance, new):
+            return "role"
+        if self.journal.has(new):
+            return "duplicate"
+        if self.intents.has_strayed(source, new):
+            return "other_intent"
+        return None if self.dataset.can_hold(source, new) else "unwritable"
+
+
+def _with_spans(utterance: Utterance) -> Text:
+    return Text(utterance.text, [Span(s.start, s.end, s.entity) for s in utterance.slots])
+
+
+def _with_slots(paraphrase: Paraphrase, source: Utterance) -> Utterance:
+    moved = zip(source.slots, paraphrase.spans, strict=True)
+    return Utterance(
+        paraphrase.text, tuple(replace(s, start=to.start, end=to.end) for s, to in moved)
+    )
+
+
+def _rejected_drafts(result: Result) -> Counter[str]:
+    return Counter(
+        "too_close"
+        if draft.reason == TOO_CLOSE
+        else "damaged"
+        if draft.meaning is None
+        else "meaning"
+        for draft in result.drafts or ()
+        if draft.reason not in NOT_AT_FAULT
+    )
