@@ -1,56 +1,108 @@
-"""Make labelled drafts to train on: `write` sheets of drafts, then `collect` their marks."""
+"""Make training data from a generator's own drafts.
+
+`write` makes sheets to mark (reader.md) and to mend (mender.md). `collect` reads the marks, and
+`collect-mended` the mended drafts.
+"""
 
 import argparse
 import gzip
 import json
-from collections.abc import Sequence
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchmarks.samples import WRITTEN, records
 from benchmarks.sheet import read_marks, write_sheets
-from otherwords import Judge, Paraphraser
+from otherwords import Paraphraser, Text
+from otherwords.batching import in_chunks
+from otherwords.engine.generator import Request
+from otherwords.pipeline.candidates import Pool
+from otherwords.pipeline.interfaces import Drafter
+from otherwords.pipeline.options import BATCH_TEXTS
+from otherwords.pipeline.protect import split_and_protect
+from otherwords.text.distance import is_near_copy
+from otherwords.text.moves import MOVES, openings
+from otherwords.text.standins import DamagedError
+
+MARKED_PER_SOURCE = 4
 
 
-class PassEverything(Judge):
-    """Lets the pipeline show the drafts that a real judge would be asked about."""
-
-    def __init__(self) -> None:
-        pass
-
-    def load(self) -> "PassEverything":  # type: ignore[override]
-        return self
-
-    def can_read(self, pair: tuple[str, str]) -> bool:
-        return True
-
-    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:  # type: ignore[override]
-        return [1.0] * len(pairs)
+def drafted(drafter: Drafter, texts: Sequence[str]) -> Iterator[tuple[Pool, list[str]]]:
+    """Each sentence's checked greedy drafts, and the draft of each move, checked or not."""
+    sentences = [s for text in texts for s in split_and_protect(Text(text), ()) if not s.obstacle]
+    for batch in in_chunks(sentences, BATCH_TEXTS):
+        asked = [
+            [Request(s.masked.text, move) for move in MOVES]
+            + [Request(s.masked.text, "order", opening) for opening in openings(s.masked.text)]
+            for s in batch
+        ]
+        answers = iter(drafter.draft([request for own in asked for request in own], beams=1))
+        for sentence, requests in zip(batch, asked, strict=True):
+            pool, by_move = Pool(sentence), []
+            for request, [draft] in zip(requests, answers, strict=False):
+                pool.add(draft, (request.move,))
+                try:
+                    by_move.append(sentence.restore(draft.text)[0])
+                except DamagedError:
+                    by_move.append(sentence.text)
+            yield pool, by_move[: len(MOVES)]
 
 
 def write(arguments: argparse.Namespace) -> None:
     rows = records(WRITTEN / "sentences.jsonl.gz")[arguments.start : arguments.stop]
-    paraphraser = Paraphraser(arguments.model, judge=PassEverything(), threads=arguments.threads)
-    results = paraphraser.paraphrase_many([r["text"] for r in rows], arguments.n, explain=True)
-    drafts = [
-        {"source": draft.sentence, "draft": draft.text, "moves": draft.move}
-        for result in results
-        for draft in result.drafts or ()
-        if draft.meaning is not None
-    ]
-    write_sheets([(d["source"], d["draft"]) for d in drafts], arguments.folder, arguments.readers)
-    (arguments.folder / "drafts.json").write_text(json.dumps(drafts), encoding="utf-8")
+    drafter, _ = Paraphraser(arguments.model, threads=arguments.threads).load()
+    chance, to_mark, to_mend = random.Random(0), [], []
+    for pool, by_move in drafted(drafter, [row["text"] for row in rows]):
+        source = pool.sentence.text
+        sound = [draft for draft in pool.candidates if not draft.fault]
+        for draft in chance.sample(sound, min(len(sound), MARKED_PER_SOURCE)):
+            to_mark.append({"source": source, "draft": draft.text, "move": draft.moves[0]})
+        to_mend.append((source, by_move))
+    folder, readers = arguments.folder, arguments.readers
+    write_sheets([(row["source"], row["draft"]) for row in to_mark], folder, readers)
+    (folder / "drafts.json").write_text(json.dumps(to_mark), encoding="utf-8")
+    (folder / "mendkey.json").write_text(json.dumps(to_mend), encoding="utf-8")
+    blocks = [_block(number, *entry) for number, entry in enumerate(to_mend, 1)]
+    for reader in range(readers):
+        sheet = "".join(blocks[reader::readers])
+        (folder / f"mend-{reader + 1}.txt").write_text(sheet, encoding="utf-8")
+
+
+def marked(folder: Path) -> Iterator[dict[str, Any]]:
+    marks = read_marks(folder)
+    for row in json.loads((folder / "drafts.json").read_text(encoding="utf-8")):
+        yield row | {"label": marks[row["source"], row["draft"]]}
+
+
+def mended(folder: Path) -> Iterator[dict[str, Any]]:
+    key = json.loads((folder / "mendkey.json").read_text(encoding="utf-8"))
+    for path in sorted(folder.glob("mended-*.txt")):
+        for line in filter(str.strip, path.read_text(encoding="utf-8").splitlines()):
+            number, *answers = map(str.strip, line.split(" | "))
+            if len(answers) != len(MOVES):
+                raise SystemExit(f"{path}: line {number} needs one answer for each move.")
+            source, drafts = key[int(number) - 1]
+            texts = [{"=": d, "-": None}.get(a, a) for d, a in zip(drafts, answers, strict=True)]
+            if any(texts):
+                yield {"source": source, **dict(zip(MOVES, texts, strict=True))}
 
 
 def collect(arguments: argparse.Namespace) -> None:
-    lines = []
-    for folder in arguments.folders:
-        marks = read_marks(folder)
-        for row in json.loads((folder / "drafts.json").read_text(encoding="utf-8")):
-            moves = row.pop("moves")
-            move = None if "+" in moves else moves
-            row |= {"move": move, "label": marks[row["source"], row["draft"]]}
-            lines.append(json.dumps(row, ensure_ascii=False) + "\n")
-    arguments.output.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+    _save((row for folder in arguments.folders for row in arguments.read(folder)), arguments.output)
+
+
+def _block(number: int, source: str, drafts: Sequence[str]) -> str:
+    lines = [
+        f"  {move}: {draft}{' (COPY)' * is_near_copy(source, draft)}\n"
+        for move, draft in zip(MOVES, drafts, strict=True)
+    ]
+    return f"{number} SOURCE: {source}\n{''.join(lines)}"
+
+
+def _save(rows: Iterable[dict[str, Any]], path: Path) -> None:
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    path.write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
 def main() -> None:
@@ -61,14 +113,14 @@ def main() -> None:
     writer.add_argument("--start", type=int, required=True, help="first row of the sentences")
     writer.add_argument("--stop", type=int, required=True)
     writer.add_argument("--model", default="paraphraser")
-    writer.add_argument("-n", type=int, default=4)
     writer.add_argument("--readers", type=int, default=1)
     writer.add_argument("--threads", type=int)
     writer.set_defaults(run=write)
-    collector = commands.add_parser("collect")
-    collector.add_argument("folders", type=Path, nargs="+")
-    collector.add_argument("-o", "--output", type=Path, required=True)
-    collector.set_defaults(run=collect)
+    for name, read in (("collect", marked), ("collect-mended", mended)):
+        collector = commands.add_parser(name)
+        collector.add_argument("folders", type=Path, nargs="+")
+        collector.add_argument("-o", "--output", type=Path, required=True)
+        collector.set_defaults(run=collect, read=read)
     arguments = parser.parse_args()
     arguments.run(arguments)
 
