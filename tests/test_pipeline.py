@@ -6,47 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otherwords import InputError, Paraphraser, Span, Text
+from otherwords import InputError, Span, Text
 from otherwords.engine.generator import Hypothesis
 from otherwords.text.distance import change
-
-
-class Scripted(Paraphraser):
-    """`write(text, move)` gives the drafts. A draft that says "never" has lost its meaning."""
-
-    def __init__(self, write):
-        super().__init__()
-        self.write, self.judged = write, []
-
-    def load(self):
-        return self, self
-
-    def can_read(self, item):
-        return len(item) < 600
-
-    def draft(self, requests, beams):
-        return [
-            [Hypothesis(text, -rank) for rank, text in enumerate(self.write(*request[:2])[:beams])]
-            for request in requests
-        ]
-
-    def score(self, pairs):
-        self.judged += pairs
-        return [0.1 if "never" in target else 0.99 for _, target in pairs]
-
-
-def offering(*drafts):
-    return Scripted(lambda text, move: list(drafts))
-
-
-def rotating():
-    """Moves a sentence's first words to its end: another number of them for each move."""
-
-    def write(text, move):
-        words, count = text.rstrip(".?").split(), ["light", "words", "order", "both"].index(move)
-        return [" ".join(words[count + 1 :] + words[: count + 1])]
-
-    return Scripted(write)
+from tests.scripted import Scripted, offering, rotating
 
 
 def texts(result):

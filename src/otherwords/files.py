@@ -51,15 +51,17 @@ def is_same_file(first: Path, second: Path) -> bool:
 
 
 def _move(made: Path, path: Path) -> None:
-    if made.is_dir() and path.is_dir():
-        for child in sorted(made.iterdir()):
-            _move(child, path / child.name)
-        return
-    if made.is_file() and not made.is_symlink():
-        if path.is_file() and filecmp.cmp(made, path, shallow=False):
+    """A link is never followed: it is replaced like a file."""
+    if not (made.is_symlink() or path.is_symlink()):
+        if made.is_dir() and path.is_dir():
+            for child in sorted(made.iterdir()):
+                _move(child, path / child.name)
             return
-        with made.open("rb+") as file:
-            os.fsync(file.fileno())
-        if path.is_file():
-            shutil.copymode(path, made)
+        if made.is_file():
+            if path.is_file() and filecmp.cmp(made, path, shallow=False):
+                return
+            with made.open("rb+") as file:
+                os.fsync(file.fileno())
+            if path.is_file():
+                shutil.copymode(path, made)
     made.replace(path)

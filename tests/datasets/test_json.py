@@ -267,7 +267,7 @@ def test_an_intent_may_be_named_like_a_split(tmp_path, names):
 
 def test_only_training_splits_grow(tmp_path):
     dataset = opened(tmp_path, {name: [PAIR] for name in ("oos_val", "train", "test", "oos_train")})
-    assert [e.is_addition for e in dataset.examples()] == [True, False, True, False]
+    assert (len(list(dataset.examples())), len(list(dataset.held_out()))) == (2, 2)
     after = json.loads(grown(dataset, tmp_path / "out.json").read_text())
     both = [PAIR, NEW_PAIR]
     assert after == {"oos_val": [PAIR], "train": both, "test": [PAIR], "oos_train": both}

@@ -36,9 +36,7 @@ class Paths:
                     f"The output is the input, {self.input}. Pick another, or add --overwrite."
                 )
         elif is_folder and self._is_in_the_input(self.output):
-            raise InputError(
-                f"{self.output} is inside {self.input}. Put it outside, or add --new-only."
-            )
+            raise InputError(f"{self.output} is inside {self.input}. Pick a folder outside it.")
         elif not overwrite and is_folder and self.output.is_dir() and any(self.output.iterdir()):
             raise InputError(
                 f"{self.output} has files in it. Pick a new folder, or add --overwrite."
@@ -52,6 +50,7 @@ class Paths:
                 f"{self.output} is part of the input. Pick another, or add --overwrite."
             )
         check_can_write(self.output, is_folder)
+        dataset.check_can_write(self.new_only)
         if not is_folder:
             check_same_format(self.input, self.output)
         if self.report:

@@ -12,8 +12,8 @@ class Quotas:
     ) -> None:
         self._n = n
         self._balance = balance
-        largest = max(count for intent, count in counts.items() if intent or not balance)
-        self._lacking = Counter({i: largest - count for i, count in counts.items() if i})
+        largest = max((count for intent, count in counts.items() if intent), default=0)
+        self._lacking = {i: largest - count if i else 0 for i, count in counts.items()}
         self._sources_left = sources.copy()
 
     def of(self, intent: str | None) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from otherwords.augment.grower import Grower
@@ -19,7 +19,8 @@ from otherwords.batching import in_chunks
 from otherwords.errors import InputError
 from otherwords.files import appearing_whole
 from otherwords.formats.datasets.interface import Dataset, Growth
-from otherwords.pipeline.pipeline import BATCH_TEXTS, Pipeline
+from otherwords.pipeline.options import BATCH_TEXTS
+from otherwords.pipeline.pipeline import Pipeline
 
 # Called with the sources done, and the sources in all.
 Progress = Callable[[int, int], None]
@@ -39,7 +40,7 @@ def run_augment(
     for example in dataset.examples():
         counts[example.intent] += 1
         originals[example.intent] += not example.is_addition
-    if not counts:
+    if not counts and not dataset.has_warned():
         raise InputError(f"{dataset.path} has no examples. Give a file that holds some.")
     chosen = settings.chosen(counts, str(dataset.path))
     sources = Counter({intent: originals[intent] for intent in chosen})
@@ -55,7 +56,7 @@ def run_augment(
             quotas.record(outcome.intent, len(outcome.added))
             done += 1
         if not done:
-            journal.note_input(dataset.examples())
+            journal.note_input(chain(dataset.examples(), dataset.held_out()))
         index = IntentIndex(dataset.examples(), len(counts))
         grower = Grower(pipeline, settings.options, dataset, journal, quotas, index, values)
         numbered = enumerate(dataset.examples())
@@ -83,7 +84,7 @@ def run_augment(
 
 
 def _slot_values(dataset: Dataset) -> SlotValues:
-    values = SlotValues(dataset.examples(), dataset.lookups())
+    values = SlotValues(dataset)
     if not values.has_choices():
         raise InputError(
             f"{dataset.path} has no slot with two values to swap. "

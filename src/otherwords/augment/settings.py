@@ -37,7 +37,7 @@ class Settings:
             )
         only, skip = (_matching(names, named, file) for names in (self.only, self.skip))
         chosen = (only or set(intents)) - skip
-        if not chosen:
+        if intents and not chosen:
             raise InputError(f"only and skip leave no intent of {file} to grow. Skip fewer.")
         return chosen
 

@@ -2,13 +2,12 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import regex
 
-from otherwords.formats.datasets.interface import Example, Slot, Utterance
+from otherwords.formats.datasets.interface import Dataset, Slot, Utterance
 
 _MAX_VALUES = 500
 _ARTICLE = regex.compile(r"(?r)\b([Aa])n? $")
@@ -16,15 +15,16 @@ _TAKES_AN = regex.compile(r"(?i)(?!uni|us[eu]|eu|one\b)[aeiou]|hour|honest|8|1[1
 
 
 class SlotValues:
-    def __init__(
-        self, examples: Iterable[Example], lookups: Mapping[str, Sequence[tuple[str, Any]]]
-    ) -> None:
+    def __init__(self, dataset: Dataset) -> None:
         # Words and what they stand for, by (entity, role). No role means any role.
         self._values: dict[tuple[str, str | None], dict[str, Any]] = defaultdict(dict)
-        for example in examples:
-            for slot in () if example.is_addition else example.utterance.slots:
+        for example in dataset.examples():
+            for slot in filter(
+                dataset.can_swap, () if example.is_addition else example.utterance.slots
+            ):
                 for role in {slot.role, None}:
                     self._note(slot.entity, role, example.utterance.words_of(slot), slot.value)
+        lookups = dataset.lookups()
         for entity, role in list(self._values):
             for words, value in lookups.get(entity, ()):
                 self._note(entity, role, words, value)

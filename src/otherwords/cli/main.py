@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import otherwords
+from otherwords.cli.augment import augment
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
 from otherwords.cli.terminal import note
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, train):
+for command in (paraphrase, judge, augment, train):
     app.command()(command)
 
 

@@ -16,6 +16,21 @@ Input = Annotated[
     ),
 ]
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8 or UTF-16.")
+    str | None, Option(metavar="NAME", help="The input's encoding, if it is not told rightly.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON line for each input row.")]
+Change = Annotated[str, Option(metavar="words|order|any", help="What may change.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="Keep this exactly. May be repeated.")
+]
+MinMeaning = Annotated[
+    float | None, Option(metavar="P", help="The judge's pass mark, 0 to 1, if not the model's.")
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="Pick among good drafts by chance, not by rank.")
+]
+Generator = Annotated[str, Option(metavar="NAME", help="A bundled name, a folder or a hub name.")]
+OtherJudge = Annotated[
+    str | None, Option(metavar="NAME", help="A judge other than the model's own.")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Let the output replace the input.")]

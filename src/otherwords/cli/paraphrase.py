@@ -27,28 +27,18 @@ _ADVICE = {
 def paraphrase(
     texts: Annotated[list[str] | None, Argument(metavar="TEXT...", show_default=False)] = None,
     n: Annotated[int, Option("-n", metavar="N", help=f"Paraphrases wanted, 1 to {MAX_N}.")] = 3,
-    change: Annotated[str, Option(metavar="words|order|any", help="What may change.")] = "any",
-    keep: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Keep this exactly. May be repeated.")
-    ] = None,
-    min_meaning: Annotated[
-        float | None, Option(metavar="P", help="The judge's pass mark, 0 to 1, if not the model's.")
-    ] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="Pick among good drafts by chance, not by rank.")
-    ] = None,
+    change: options.Change = "any",
+    keep: options.Keep = None,
+    min_meaning: options.MinMeaning = None,
+    seed: options.Seed = None,
     explain: Annotated[
         bool, Option("--explain", help="Show each draft, and why it was kept or rejected.")
     ] = False,
     input_path: options.Input = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
-    model: Annotated[
-        str, Option(metavar="NAME", help="A bundled name, a folder or a hub name.")
-    ] = DEFAULT_GENERATOR,
-    judge: Annotated[
-        str | None, Option(metavar="NAME", help="A judge other than the model's own.")
-    ] = None,
+    model: options.Generator = DEFAULT_GENERATOR,
+    judge: options.OtherJudge = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:

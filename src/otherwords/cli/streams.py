@@ -13,10 +13,10 @@ from otherwords.errors import InputError
 from otherwords.formats.lines import STANDARD_INPUT
 from otherwords.formats.row import Row
 from otherwords.formats.rows import read_rows
+from otherwords.pipeline.options import BATCH_TEXTS
 
 Item = TypeVar("Item")
 
-_BATCH_ROWS = 64
 # A pipe that goes quiet for this long gets answers to the lines that it has sent.
 _PIPE_PATIENCE_SECONDS = 0.1
 
@@ -57,7 +57,7 @@ def process_rows(
 
 
 def _batches(items: Iterator[Item], patience: float | None) -> Iterator[list[Item]]:
-    arrivals: queue.Queue[Item | Exception] = queue.Queue(_BATCH_ROWS)
+    arrivals: queue.Queue[Item | Exception] = queue.Queue(BATCH_TEXTS)
 
     def read() -> None:
         try:
@@ -70,7 +70,7 @@ def _batches(items: Iterator[Item], patience: float | None) -> Iterator[list[Ite
     while True:
         batch: list[Item] = []
         with contextlib.suppress(queue.Empty):
-            while len(batch) < _BATCH_ROWS:
+            while len(batch) < BATCH_TEXTS:
                 arrival = arrivals.get(timeout=patience if batch else None)
                 if isinstance(arrival, Exception):
                     if batch:

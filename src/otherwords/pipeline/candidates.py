@@ -35,6 +35,8 @@ class Pool:
 
     def add(self, raw: Hypothesis, moves: tuple[str, ...]) -> None:
         """Restore and check a draft. One that is here already is not listed twice."""
+        if any(raw.text == other.raw.text for other in self.candidates):
+            return
         candidate = Candidate(raw, moves, raw.text)
         try:
             candidate.text, candidate.slot_starts = self.sentence.restore(raw.text)

@@ -8,6 +8,7 @@ from typing import get_args
 from otherwords.errors import InputError
 from otherwords.text.moves import Change
 
+BATCH_TEXTS = 64
 MAX_N = 20
 MAX_TEXT_CHARACTERS = 5000
 

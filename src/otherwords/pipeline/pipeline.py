@@ -16,7 +16,7 @@ from otherwords.formats.lines import is_text
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter, Scorer
 from otherwords.pipeline.judge import Judge
-from otherwords.pipeline.options import MAX_TEXT_CHARACTERS, Options
+from otherwords.pipeline.options import BATCH_TEXTS, MAX_TEXT_CHARACTERS, Options
 from otherwords.pipeline.protect import split_and_protect
 from otherwords.pipeline.results import Result
 from otherwords.pipeline.search import Search
@@ -25,7 +25,6 @@ from otherwords.text.moves import MOVES
 from otherwords.text.spans import Text
 from otherwords.text.standins import SCHEME
 
-BATCH_TEXTS = 64
 # With a seed, this many times `n` are sought, so that there is something to choose from.
 _SEEDED_SURPLUS = 2
 

@@ -1,9 +1,12 @@
 """How far one wording lies from another."""
 
+from functools import lru_cache
+
 import regex
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 MIN_CHANGE = 0.15
+_REMEMBERED = 4096
 
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}_]+(?:['’][\p{L}\p{M}]+)*")
 
@@ -33,12 +36,13 @@ def words(text: str) -> list[str]:
     return list(WORD.findall(text.lower().replace("’", "'")))
 
 
-def core_words(text: str) -> list[str]:
+@lru_cache(_REMEMBERED)  # a search compares the same drafts again in every round
+def core_words(text: str) -> tuple[str, ...]:
     """The words with contractions spelt out and stock frames ("can you tell me") taken off."""
     plain = " ".join(words(text))
     for contraction, full in _CONTRACTIONS:
         plain = contraction.sub(full, plain)
-    return list(_STOCK_FRAME.sub(" ", plain).split())
+    return tuple(_STOCK_FRAME.sub(" ", plain).split())
 
 
 def change(first: str, second: str) -> float:
@@ -46,6 +50,7 @@ def change(first: str, second: str) -> float:
     return Levenshtein.normalized_distance(words(first), words(second))
 
 
+@lru_cache(_REMEMBERED)
 def is_near_copy(first: str, second: str) -> bool:
     """Whether the two differ too little, or by little but stock frames and contractions."""
     core_change = Levenshtein.normalized_distance(core_words(first), core_words(second))

@@ -10,7 +10,7 @@ from typing import Any
 
 from otherwords.errors import InputError
 from otherwords.formats.datasets.alexa_samples import as_sample, is_allowed, read_sample
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Utterance
+from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Slot, Utterance
 from otherwords.formats.datasets.json_shapes import as_list, as_object, as_text, objects_in
 from otherwords.formats.json_text import JsonPath, JsonStyle, append_to_lists, parse_json
 from otherwords.formats.textfile import TextFile
@@ -68,6 +68,9 @@ class AlexaModel(Dataset):
             and is_allowed(written)
             and _identity(written.text) not in self._known
         )
+
+    def can_swap(self, slot: Slot) -> bool:
+        return False  # a sample holds no values
 
     def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
         samples: dict[int, list[str]] = defaultdict(list)

@@ -10,7 +10,7 @@ from typing import Any
 from otherwords.errors import InputError
 from otherwords.formats.datasets.dialogflow_files import FolderFiles, JsonFile, ZipFiles
 from otherwords.formats.datasets.dialogflow_phrases import Phrase, addition_id
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Utterance
+from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Slot, Utterance
 from otherwords.formats.datasets.json_shapes import as_list, as_object, as_text, objects_in
 from otherwords.formats.json_text import JsonStyle, append_to_lists
 from otherwords.formats.lines import is_text
@@ -90,6 +90,9 @@ class DialogflowExport(Dataset):
                 text = append_to_lists(file.text, {(): items}, file.encoding)
             changes[name] = file.saved_alike(text)
         self._files.copy(target, changes)
+
+    def can_swap(self, slot: Slot) -> bool:
+        return slot.entity != _IGNORED
 
     def check_can_write(self, new_only: bool) -> None:
         output = self.reading.output

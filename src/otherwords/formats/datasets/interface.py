@@ -81,6 +81,21 @@ class Dataset(ABC):
         `examples`. `target` does not exist yet, and the caller moves it into place.
         """
 
+    def check_can_write(self, new_only: bool) -> None:  # noqa: B027 (most formats always can)
+        """Refuse, before any work is done, an output that would lose part of the input."""
+
+    def held_out(self) -> Iterator[Example]:
+        """The file's dev and test examples: they do not grow, and must not be repeated."""
+        return iter(())
+
+    def can_swap(self, slot: Slot) -> bool:
+        """Whether other words may take this slot's place."""
+        return True
+
+    def has_warned(self) -> bool:
+        """Whether the user has been told of lines that are kept, but are no examples."""
+        return False
+
     def writes_a_folder(self, new_only: bool) -> bool:
         return False
 

@@ -38,18 +38,22 @@ class JsonDocument(Dataset):
         return found
 
     def examples(self) -> Iterator[Example]:
+        return self._read(held_out=False)
+
+    def held_out(self) -> Iterator[Example]:
+        return self._read(held_out=True)
+
+    def _read(self, held_out: bool) -> Iterator[Example]:
         for place, items in self._lists:
-            if not items:
+            if not items or place.is_held_out != held_out:
                 continue
             form = form_of(items[:ROWS_TO_TELL_BY], self.reading, place.where)
             for index, item in enumerate(items):
                 where = place.at(index).where
                 utterance, intent = form.read(item, where)
-                # Like an addition, a held-out text is never a source and must not be repeated.
-                is_no_source = place.is_held_out or is_marked(item)
                 if utterance.text.strip():
                     record = (form, item, place.path, index + 1)
-                    yield Example(utterance, intent or place.intent, where, is_no_source, record)
+                    yield Example(utterance, intent or place.intent, where, is_marked(item), record)
 
     def can_hold(self, source: Example, new: Utterance) -> bool:
         form: Form = source.record[0]

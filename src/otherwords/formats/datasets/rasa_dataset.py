@@ -63,6 +63,9 @@ class RasaDataset(Dataset):
         for document in () if new_only else self.documents:
             document.check_can_insert()
 
+    def has_warned(self) -> bool:
+        return any(document.items.skipped_lines for document in self.documents)
+
     def lookups(self) -> Mapping[str, Sequence[tuple[str, Any]]]:
         users: dict[str, dict[str, Any]] = defaultdict(dict)  # by value, the entities that have it
         for example in self.examples():
