@@ -54,3 +54,20 @@ class Paraphraser(Pipeline):
         )
         paths.check(dataset, overwrite)
         return run_augment(self, dataset, paths, settings, resume, progress)
+
+    def rewrite(
+        self,
+        text: str,
+        *,
+        markdown: bool = True,
+        change: str = "any",
+        keep: Sequence[str] = (),
+        min_meaning: float | None = None,
+        seed: int | None = None,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> str:
+        """A document with its prose reworded. A sentence with no good paraphrase stays."""
+        from otherwords.augment.rewrite import rewrite_text
+
+        options = Options(1, change, keep, min_meaning, seed, explain=False)
+        return rewrite_text(self, text, options, markdown, progress)
