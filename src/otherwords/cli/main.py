@@ -12,6 +12,7 @@ import otherwords
 from otherwords.cli.augment import augment
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
+from otherwords.cli.rewrite import rewrite
 from otherwords.cli.terminal import note
 from otherwords.cli.train import train
 from otherwords.errors import OtherwordsError
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, train):
+for command in (paraphrase, judge, augment, rewrite, train):
     app.command()(command)
 
 
