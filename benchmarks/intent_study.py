@@ -69,7 +69,7 @@ class IntentStudy:
 
     def _score(self, metric: str, train: list[Labelled], held_out: list[Labelled]) -> float:
         path = self.cache / "scores" / f"{metric}-{digest(train, held_out)}.json"
-        return remembered(path, lambda: self.metrics[metric](train, held_out))
+        return float(remembered(path, lambda: self.metrics[metric](train, held_out)))
 
     def _sets(self, seed: int) -> TrainingSets:
         originals = draw(self._read("train"), self.shots, seed)

@@ -37,7 +37,8 @@ class Tagger:
         self._steps = np.array([[_step(last, tag) for tag in self._tags] for last in self._tags])
 
     def slots(self, text: str) -> list[Span]:
-        tokens, slots = tokens_of(text), []
+        tokens = tokens_of(text)
+        slots: list[Span] = []
         for token, tag in zip(tokens, self._best_path(tokens) if tokens else [], strict=True):
             if tag != OUTSIDE:
                 start = slots.pop().start if tag.startswith(INSIDE) else token.start()
