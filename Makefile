@@ -20,12 +20,12 @@ lint: $(VENV)/.dev
 
 # Rebuilds the shipped adapters in runs/ and copies them into the package. Safe to run again.
 models: $(VENV)/.dev
-	for recipe in judge-1 judge-2 paraphraser-1 paraphraser-2 paraphraser-3; do \
+	for recipe in $(addprefix judge-,1 2 3 4) $(addprefix paraphraser-,1 2 3 4 5); do \
 		$(BIN)/otherwords train $$recipe -o runs/$$recipe --resume || exit 1; \
 	done
 	for file in adapter.safetensors otherwords.json recipe.toml; do \
-		cp runs/judge-2/$$file src/otherwords/models/judge/; \
-		cp runs/paraphraser-3/$$file src/otherwords/models/paraphraser/; \
+		cp runs/judge-4/$$file src/otherwords/models/judge/; \
+		cp runs/paraphraser-5/$$file src/otherwords/models/paraphraser/; \
 	done
 
 $(BIN)/python:

@@ -69,9 +69,11 @@ def test_a_pair_is_given_the_move_that_describes_it(target, move):
         ),
         (
             "Close the big door up at noon.",
-            "At noon, close the big door.",
-            "At noon, close the big door up.",
+            "Shut the big door at noon.",
+            "Shut the big door up at noon.",
         ),
+        ("Close the big door up at noon.", "Shut up the big door by noon.", None),
+        ("Close the big door at noon today.", "At noon today, close the big door.", None),
         ("Close the large door at noon.", "At noon, close the bigger door.", None),
         ("At noon, shut the big door.", "Close the large door at noon.", None),
     ],

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from pathlib import Path
 
 import ctranslate2
@@ -9,6 +10,8 @@ import pytest
 
 from otherwords import Paraphraser, Span, Text
 from otherwords.engine.hub import BUNDLED
+from otherwords.formats.datasets.detect import open_dataset
+from otherwords.formats.datasets.interface import Reading
 from otherwords.text.distance import change
 from tests.agreement import generator_log_probabilities, judge_probabilities
 
@@ -85,3 +88,33 @@ def test_the_judge_agrees_with_torch_and_catches_changed_meaning():
 
 def test_the_adapters_fit_in_40_megabytes():
     assert 0 < sum(path.stat().st_size for path in BUNDLED.glob("*/*")) <= 40e6
+
+
+def test_an_awkward_rasa_file_gains_examples_and_changes_nothing_else(paraphraser, tmp_path):
+    source, output = Path(__file__).parent / "data/awkward-nlu.yml", tmp_path / "nlu.yml"
+    summary = paraphraser.augment(source, output)
+    lines = iter(output.read_bytes().splitlines())
+    assert all(line in lines for line in source.read_bytes().splitlines())
+
+    def entities(example):
+        text = example.utterance
+        return example.intent, sorted(
+            (text.words_of(s), s.entity, str(s.role), str(s.value)) for s in text.slots
+        )
+
+    old = list(open_dataset(source, Reading()).examples())
+    new = [example for example in open_dataset(output, Reading()).examples() if example.is_addition]
+    assert len(new) == summary.added > len(old)
+    assert all(entities(example) in map(entities, old) for example in new)
+
+
+def test_the_commands_grow_a_table_and_reword_a_page(command, tmp_path):
+    (tmp_path / "in.csv").write_text("Utterance;Intent\nHow do I close my account?;close\n")
+    done = command("augment", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "-n", 1, "--json")
+    assert json.loads(done.stdout)["added"] == 1
+    assert (tmp_path / "out.csv").read_text().endswith(";close;2\n")
+
+    page = "# Help\r\n\r\n- You can change the port in `config.toml` at any time.\r\n"
+    new = command("rewrite", "-", stdin=page.encode()).stdout
+    assert new != page
+    assert re.fullmatch(r"# Help\r\n\r\n- .*`config.toml`.*\.\r\n", new)

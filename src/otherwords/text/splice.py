@@ -25,10 +25,10 @@ def _substitutions(source: str, donor: str) -> Iterator[tuple[str, str]]:
     before, after = list(WORD.finditer(source)), list(WORD.finditer(donor))
     matcher = SequenceMatcher(None, words(source), words(donor), autojunk=False)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
-        if kind == "equal" or (kind != "replace" and start == 0):
+        if kind == "equal" or (kind != "replace" and (start == 0 or end == len(before))):
             continue
-        if kind != "replace":  # an added or dropped word hangs on the word before it
-            start, new_start = start - 1, new_start - 1
+        if kind != "replace":  # an added or dropped word fits only between the same neighbours
+            start, end, new_start, new_end = start - 1, end + 1, new_start - 1, new_end + 1
         new = donor[after[new_start].start() : after[new_end - 1].end()]
         first = lexicon.without_clitic(after[new_start].group())
         if new_start == 0 and first != "I" and lexicon.is_common(first):
