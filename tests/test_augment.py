@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from otherwords import InputError
+from otherwords.augment.roles import keeps_roles
+from otherwords.formats.datasets.interface import Slot, Utterance
 from tests.scripted import Scripted, offering, rotating
 
 NLU = """\
@@ -289,3 +291,42 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.1 * peaks[1]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "  ", "\t"])
+def test_a_role_is_seen_across_any_space(space):
+    def trip(lead):
+        return Utterance(lead + "Leeds", (Slot(len(lead), len(lead) + 5, "city"),))
+
+    assert keeps_roles(trip(f"a bus from{space}"), trip("a coach out of "))
+    assert not keeps_roles(trip(f"a bus from{space}"), trip("a coach to "))
+
+
+def test_an_article_is_mended_across_any_space(grow):
+    texts = {"apple": "add an  apple to my basket", "pear": "remove a\xa0pear right now"}
+    rows = [row(text, "shop", entity(text, fruit, "fruit")) for fruit, text in texts.items()]
+    _, added = grow(offering(), rows, swap_slots=True)
+    assert [new["text"] for new in added] == [
+        "add a  pear to my basket",
+        "remove an\xa0apple right now",
+    ]
+
+
+def test_a_source_is_asked_again_when_its_neighbour_took_its_paraphrases(grow, tmp_path):
+    summary, added = grow(rotating(), [row("pay the gas bill later today", "pay")] * 2, n=2)
+    assert [new["paraphrase_of"] for new in added] == [1, 1, 2, 2]
+    assert summary.sources_with_none == 0
+    assert rotating().augment(tmp_path / "out.jsonl", tmp_path / "again.jsonl", n=2).added == 0
+
+
+def test_a_space_inside_a_span_outlasts_a_swap(grow):
+    trip, rain = "book York for Monday", "rain in Hull"
+    rows = [
+        row(trip, "go", entity(trip, " York ", "city"), entity(trip, "Monday", "day")),
+        row(rain, "weather", entity(rain, "Hull", "city")),
+    ]
+    _, added = grow(offering(), rows, swap_slots=True)
+    assert [
+        (new["text"], [new["text"][e["start"] : e["end"]] for e in new["entities"]])
+        for new in added
+    ] == [("book Hull for Monday", ["Hull", "Monday"]), ("rain in York", ["York"])]

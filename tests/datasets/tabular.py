@@ -1,9 +1,14 @@
-"""What the tests of tables and plain lines share."""
+"""What the tests of line formats share."""
 
+import gc
 import tracemalloc
 from dataclasses import replace
 
 from otherwords.formats.datasets.interface import Utterance
+
+POINTER_BYTES = 8
+# Even the smaller file fills the buffers, and the sample that tells a file's layout.
+_FEW, _MANY = 600, 2400
 
 
 def prefixed(utterance, words="so "):
@@ -24,10 +29,23 @@ def pairs(dataset):
     return [(example.utterance.text, example.intent) for example in dataset.examples()]
 
 
-def peak_memory(dataset):
-    tracemalloc.start()
+def bytes_kept_a_row(dataset_of):
+    """How far each further row raises the peak. `dataset_of(count)` has that many rows."""
+
+    def peak(count):
+        dataset = dataset_of(count)
+        growth = ((e, [prefixed(e.utterance)]) for e in dataset.examples())
+        tracemalloc.start()
+        try:
+            dataset.write(dataset.path.with_name(f"{count}.out"), growth, False)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    # A collection would empty Python's stores of spare objects, whose refilling looks like growth.
+    gc.disable()
     try:
-        grow(dataset)
-        return tracemalloc.get_traced_memory()[1]
+        grow(dataset_of(_MANY))
+        return (peak(_MANY) - peak(_FEW)) / (_MANY - _FEW)
     finally:
-        tracemalloc.stop()
+        gc.enable()

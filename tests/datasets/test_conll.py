@@ -1,6 +1,4 @@
 import re
-import tracemalloc
-from itertools import islice
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +10,7 @@ from otherwords.formats.datasets.conll_layout import MAX_SENTENCE_LINES
 from otherwords.formats.datasets.conll_tags import Scheme, runs_of
 from otherwords.formats.datasets.conll_tokens import joined
 from otherwords.formats.datasets.interface import Reading, Slot, Utterance
+from tests.datasets.tabular import POINTER_BYTES, bytes_kept_a_row
 
 TRIP = "fly O\nto O\nNew B-city\nYork I-city\n"
 XSID = (
@@ -195,15 +194,12 @@ def test_a_broken_file_gets_its_line(tmp_path, text, message):
 
 
 def test_sentences_stream_in_flat_memory(tmp_path):
-    def peak(count):
-        dataset = opened(tmp_path, "".join(f"{n:05} B-room\n\n" for n in range(count)))
-        growth = ((e, [e.utterance]) for e in islice(dataset.examples(), 0, None, 10))
-        tracemalloc.start()
-        try:
-            dataset.write(tmp_path / f"{count}.out", growth, False)
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+    def dataset_of(count):
+        return opened(tmp_path, "".join(f"{n:024} B-room\n\n" for n in range(count)))
 
-    # Less than a pointer a row. The allowance is for what Python keeps to use again.
-    assert peak(20_000) - peak(2_000) < 8 * 18_000
+    assert bytes_kept_a_row(dataset_of) < POINTER_BYTES
+
+
+def test_an_empty_file_cannot_be_written(tmp_path):
+    with pytest.raises(InputError, match="no column holds tags"):
+        opened(tmp_path, "").write(tmp_path / "out.conll", [], False)

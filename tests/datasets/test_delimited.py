@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from otherwords import InputError
 from otherwords.formats.datasets.delimited import Delimited
 from otherwords.formats.datasets.interface import Reading, Utterance
-from tests.datasets.tabular import grow, pairs, peak_memory, prefixed
+from tests.datasets.tabular import POINTER_BYTES, bytes_kept_a_row, grow, pairs, prefixed
 
 NATIVE = Path(__file__).parents[3] / "shared" / "data" / "native"
 PAIRS = [("Café, please", "order"), ("a tea for me", "order")]
@@ -173,8 +173,7 @@ def test_published_sets(tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
-    def peak(count):
-        return peak_memory(table(tmp_path, "text,intent\n" + "hi,x\n" * count, f"{count}.csv"))
+    def dataset_of(count):
+        return table(tmp_path, "text,intent\n" + "wake me at six tomorrow,alarm\n" * count)
 
-    peak(600)  # fills the caches
-    assert peak(20_000) < 1.1 * peak(2_000)
+    assert bytes_kept_a_row(dataset_of) < POINTER_BYTES

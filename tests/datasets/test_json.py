@@ -1,8 +1,6 @@
 import gzip
 import json
-import tracemalloc
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -14,6 +12,7 @@ from otherwords.formats.datasets.interface import Reading, Slot, Utterance
 from otherwords.formats.datasets.json_document import JsonDocument
 from otherwords.formats.datasets.json_lines import JsonLines, looks_like_json_lines
 from otherwords.formats.json_text import MAX_DEPTH, append_to_lists, parse_json
+from tests.datasets.tabular import POINTER_BYTES, bytes_kept_a_row
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is not here")
@@ -168,6 +167,8 @@ def test_a_swap_updates_what_repeats_the_words(tmp_path, name, old, value, new):
         ('{"text": "\\ud800"}', "is not text"),
         ('{"text": "hi", "tokens": ["hi"]}', "would not fit"),
         ('{"text": "hi", "entities": [[0, 3, "x"]]}', "do not fit"),
+        ('{"text": "hi", "entities": [[0.5, 1, "x"]]}', "do not fit"),
+        ('{"text": "hi", "entities": [[NaN, "one", "x"]]}', "do not fit"),
         ('{"text": "hi", "entities": [[false, 1, "x"]]}', "do not fit"),
         ('{"text": "hi", "entities": [{"start": 0, "end": 1}]}', "no name"),
         ('{"text": "hi", "slots": {"city": "York"}}', "no offsets"),
@@ -203,19 +204,11 @@ def test_what_the_encoding_lacks_is_escaped(tmp_path):
 
 
 def test_lines_stream_in_flat_memory(tmp_path):
-    def peak(count):
+    def dataset_of(count):
         rows = ({"text": f"to York {n}", "intent": "go"} for n in range(count))
-        dataset = opened(tmp_path, as_lines(*rows), f"{count}.jsonl")
-        growth = ((e, [politely(e.utterance)]) for e in islice(dataset.examples(), 0, None, 10))
-        tracemalloc.start()
-        try:
-            dataset.write(tmp_path / f"{count}.out", growth, False)
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return opened(tmp_path, as_lines(*rows), f"{count}.jsonl")
 
-    # Less than a pointer a row. The allowance is for what Python keeps to use again.
-    assert peak(20_000) - peak(2_000) < 8 * 18_000
+    assert bytes_kept_a_row(dataset_of) < POINTER_BYTES
 
 
 ROW = {"text": "hi there", "intent": "greet"}

@@ -3,7 +3,7 @@ import pytest
 from otherwords import InputError
 from otherwords.formats.datasets.interface import Reading, Slot, Utterance
 from otherwords.formats.datasets.plain import PlainLines
-from tests.datasets.tabular import grow, pairs, peak_memory, prefixed
+from tests.datasets.tabular import POINTER_BYTES, bytes_kept_a_row, grow, pairs, prefixed
 
 
 def lines(tmp_path, content, name="a.txt", **settings):
@@ -74,8 +74,7 @@ def test_columns_are_refused(tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
-    def peak(count):
-        return peak_memory(lines(tmp_path, "wake me at [time : six]\n" * count, f"{count}.txt"))
+    def dataset_of(count):
+        return lines(tmp_path, "wake me at [time : six] tomorrow\n" * count)
 
-    peak(10)  # fills the caches
-    assert peak(20_000) < 1.1 * peak(2_000)
+    assert bytes_kept_a_row(dataset_of) < POINTER_BYTES

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from otherwords.augment.intents import IntentIndex
-from otherwords.augment.journal import Journal
+from otherwords.augment.journal import Journal, wording_of
 from otherwords.augment.quotas import Quotas
 from otherwords.augment.roles import keeps_roles
 from otherwords.augment.summary import ENOUGH, Outcome
@@ -33,8 +33,9 @@ class Grower:
         asked = [self.quotas.to_ask(source.intent) for source in sources]
         results = self._paraphrase(sources, asked)
         # Where a paraphrase falls at our own checks and the pipeline may have more, ask again.
+        offered: set[str] = set()
         again = [
-            min(2 * count, MAX_N) if result and self._is_worth_more(source, result) else 0
+            min(2 * count, MAX_N) if result and self._is_worth_more(source, result, offered) else 0
             for source, result, count in zip(sources, results, asked, strict=True)
         ]
         for source, first, second in zip(
@@ -58,11 +59,16 @@ class Grower:
                 )
         return [results.get(index) for index in range(len(sources))]
 
-    def _is_worth_more(self, source: Example, result: Result) -> bool:
-        return result.shortfall is None and any(
-            self._fault(source, new) and not self.journal.had_from_an_earlier_run(new)
-            for new in self._candidates(source, result.paraphrases)
+    def _is_worth_more(self, source: Example, result: Result, offered: set[str]) -> bool:
+        """`offered` gathers the batch's wordings, as only the first source to have one keeps it."""
+        candidates = list(self._candidates(source, result.paraphrases))
+        is_worth_more = result.shortfall is None and any(
+            (wording_of(new) in offered or self._fault(source, new))
+            and not self.journal.had_from_an_earlier_run(new)
+            for new in candidates
         )
+        offered.update(map(wording_of, candidates))
+        return is_worth_more
 
     def _choose(self, source: Example, result: Result | None) -> Outcome:
         room = self.quotas.of(source.intent)

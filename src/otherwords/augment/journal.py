@@ -30,11 +30,11 @@ class Journal:
         self._database = database
 
     def note_input(self, examples: Iterable[Example]) -> None:
-        rows = ((_wording(e.utterance), e.is_addition) for e in examples)
+        rows = ((wording_of(e.utterance), e.is_addition) for e in examples)
         self._database.executemany("INSERT OR IGNORE INTO known VALUES (?, ?)", rows)
 
     def note_addition(self, utterance: Utterance) -> None:
-        self._database.execute("INSERT INTO known VALUES (?, 0)", [_wording(utterance)])
+        self._database.execute("INSERT INTO known VALUES (?, 0)", [wording_of(utterance)])
 
     def has(self, utterance: Utterance) -> bool:
         return self._known(utterance) is not None
@@ -70,7 +70,7 @@ class Journal:
 
     def _known(self, utterance: Utterance) -> object:
         query = "SELECT is_earlier_addition FROM known WHERE wording = ?"
-        return self._database.execute(query, [_wording(utterance)]).fetchone()
+        return self._database.execute(query, [wording_of(utterance)]).fetchone()
 
 
 @contextmanager
@@ -119,7 +119,7 @@ def _check_can_resume(
         )
 
 
-def _wording(utterance: Utterance) -> str:
+def wording_of(utterance: Utterance) -> str:
     """Case and punctuation do not make an example new."""
     return " ".join(words(utterance.text))
 

@@ -52,7 +52,7 @@ class Paths:
         check_can_write(self.output, is_folder)
         dataset.check_can_write(self.new_only)
         if not is_folder:
-            check_same_format(self.input, self.output)
+            check_same_format(dataset, self.output)
         if self.report:
             check_can_write(self.report)
             is_input = self._is_in_the_input(self.report) and self.report.suffix != ".html"
@@ -67,9 +67,16 @@ class Paths:
             if file == self.input or (
                 file.suffix.lower() in _DATA_SUFFIXES and not is_hidden and file.is_file()
             ):
-                with file.open("rb") as content:
-                    digest.update(hashlib.file_digest(content, "sha256").digest())
+                digest.update(_digest(file))
         return digest.hexdigest()
 
     def _is_in_the_input(self, path: Path) -> bool:
         return self.input.resolve() in path.resolve().parents
+
+
+def _digest(file: Path) -> bytes:
+    try:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").digest()
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Make it readable.") from None

@@ -43,7 +43,7 @@ def _are_rivals(source: Utterance, one: Slot, other: Slot) -> bool:
         return True
     if one.entity != other.entity:
         return False
-    between = source.text[min(one.end, other.end) : max(one.start, other.start)]
+    between = _single_spaced(source.text[min(one.end, other.end) : max(one.start, other.start)])
     return (one.role, one.group) != (other.role, other.group) or not _JOINED.fullmatch(between)
 
 
@@ -76,4 +76,8 @@ def _word_before(utterance: Utterance, slot: Slot) -> str:
 
 
 def _lead(utterance: Utterance, slot: Slot) -> str:
-    return utterance.text[max(slot.start - _LOOK_BACK, 0) : slot.start]
+    return _single_spaced(utterance.text[max(slot.start - _LOOK_BACK, 0) : slot.start])
+
+
+def _single_spaced(text: str) -> str:
+    return regex.sub(r"\s+", " ", text)

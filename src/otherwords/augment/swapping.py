@@ -10,7 +10,7 @@ import regex
 from otherwords.formats.datasets.interface import Dataset, Slot, Utterance
 
 _MAX_VALUES = 500
-_ARTICLE = regex.compile(r"(?r)\b([Aa])n? $")
+_ARTICLE = regex.compile(r"(?r)\b([Aa])n?(\s+)$")
 _TAKES_AN = regex.compile(r"(?i)(?!uni|us[eu]|eu|one\b)[aeiou]|hour|honest|8|1[18]\b")
 
 
@@ -25,6 +25,13 @@ class SlotValues:
                 for role in {slot.role, None}:
                     self._note(slot.entity, role, example.utterance.words_of(slot), slot.value)
         lookups = dataset.lookups()
+        # An annotation may leave its value to the file's synonyms, as Dialogflow's always do.
+        self._synonyms = {
+            (entity, words.casefold()): value
+            for entity, listed in lookups.items()
+            for words, value in listed
+            if value is not None
+        }
         for entity, role in list(self._values):
             for words, value in lookups.get(entity, ()):
                 self._note(entity, role, words, value)
@@ -34,7 +41,7 @@ class SlotValues:
 
     def swapped(self, utterance: Utterance, chance: random.Random) -> Utterance:
         """Each slot with other words, if there are any. No two slots come to mean the same."""
-        taken = {_meaning(utterance.words_of(slot), slot.value) for slot in utterance.slots}
+        taken = {self._meaning(s.entity, utterance.words_of(s), s.value) for s in utterance.slots}
         for index in range(len(utterance.slots)):
             slot = utterance.slots[index]
             overlapping = [s for s in utterance.slots if s.start < slot.end and slot.start < s.end]
@@ -45,9 +52,9 @@ class SlotValues:
                 continue
             for role in (slot.role, None):
                 values = self._values.get((slot.entity, role), {}).items()
-                if choices := [pair for pair in values if _meaning(*pair) not in taken]:
+                if choices := [v for v in values if self._meaning(slot.entity, *v) not in taken]:
                     words, value = chance.choice(choices)
-                    taken.add(_meaning(words, value))
+                    taken.add(self._meaning(slot.entity, words, value))
                     utterance = _with_words(utterance, slot, words, value)
                     break
         return utterance
@@ -55,24 +62,28 @@ class SlotValues:
     def _note(self, entity: str, role: str | None, words: str, value: Any) -> None:
         values = self._values[entity, role]
         if len(values) < _MAX_VALUES and words.strip():
-            values.setdefault(words, value)
+            values.setdefault(words.strip(), value)
 
-
-def _meaning(words: str, value: Any) -> str:
-    return str(words if value is None else value).casefold()
+    def _meaning(self, entity: str, words: str, value: Any) -> str:
+        if value is None:
+            value = self._synonyms.get((entity, words.strip().casefold()), words.strip())
+        return str(value).casefold()
 
 
 def _with_words(utterance: Utterance, slot: Slot, words: str, value: Any) -> Utterance:
-    head, tail = utterance.text[: slot.start], utterance.text[slot.end :]
+    old = utterance.words_of(slot)
+    # A span made by hand often takes in a space, which must still part the words.
+    old_start, old_end = slot.end - len(old.lstrip()), slot.start + len(old.rstrip())
+    head, tail = utterance.text[:old_start], utterance.text[old_end:]
     article = _ARTICLE.search(head)
     if article and not any(article.start() < s.end <= slot.start for s in utterance.slots):
-        head = head[: article.start()] + article[1] + ("n " if _TAKES_AN.match(words) else " ")
+        head = head[: article.end(1)] + "n" * bool(_TAKES_AN.match(words)) + article[2]
     end = len(head) + len(words)
 
     def placed(other: Slot) -> Slot:
         if other.start == slot.start:
             return replace(other, start=len(head), end=end, value=value)
-        shift = end - slot.end if other.start > slot.start else 0
+        shift = end - old_end if other.start > slot.start else 0
         return replace(other, start=other.start + shift, end=other.end + shift)
 
     return Utterance(head + words + tail, tuple(map(placed, utterance.slots)))

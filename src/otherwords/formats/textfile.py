@@ -66,11 +66,3 @@ class TextFile:
         with io.TextIOWrapper(binary, self.encoding, newline="") as text:
             text.write(_MARK * self.has_mark)
             yield text
-
-    def copy_into(self, output: TextIO) -> None:
-        """Write every line as it is, and end the last one, so that more can follow."""
-        line = ""
-        for line in self.exact_lines():
-            output.write(line)
-        if line and not line.endswith(("\r", "\n")):
-            output.write(self.newline)

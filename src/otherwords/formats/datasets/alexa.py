@@ -10,8 +10,9 @@ from typing import Any
 
 from otherwords.errors import InputError
 from otherwords.formats.datasets.alexa_samples import as_sample, is_allowed, read_sample
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Slot, Utterance
+from otherwords.formats.datasets.interface import Example, Growth, Reading, Slot, Utterance
 from otherwords.formats.datasets.json_shapes import as_list, as_object, as_text, objects_in
+from otherwords.formats.datasets.text_dataset import TextDataset
 from otherwords.formats.json_text import JsonPath, JsonStyle, append_to_lists, parse_json
 from otherwords.formats.textfile import TextFile
 
@@ -35,20 +36,15 @@ def is_alexa_model(path: Path, reading: Reading) -> bool:
     return isinstance(model, dict) and isinstance(model.get("languageModel"), dict)
 
 
-class AlexaModel(Dataset):
+class AlexaModel(TextDataset):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        if reading.text_column is not None or reading.label_column is not None:
-            raise InputError(
-                f"{path} is an Alexa model, and has no columns. "
-                "Leave out --text-column and --label-column."
-            )
+        reading.refuse_columns(f"{path} is an Alexa model")
         if locale := _OTHER_LOCALE.match(path.name):
             raise InputError(
                 f"{path} is named for the locale {locale[0]}, and only English is paraphrased. "
                 "Give an English model, such as en-US.json."
             )
-        self._file = TextFile(path, reading.encoding)
         self._text = self._file.read()
         self._document = parse_json(self._text, str(path))
         self._examples = list(self._read_examples())

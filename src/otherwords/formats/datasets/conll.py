@@ -9,7 +9,6 @@ from itertools import count, islice
 from pathlib import Path
 
 from otherwords.errors import InputError
-from otherwords.formats.datasets.appending import write_extended
 from otherwords.formats.datasets.conll_layout import (
     NEUTRAL,
     Layout,
@@ -21,8 +20,8 @@ from otherwords.formats.datasets.conll_layout import (
 from otherwords.formats.datasets.conll_sentence import Sentence, read_sentence, spell_rows
 from otherwords.formats.datasets.conll_tags import Scheme, signs_of_scheme
 from otherwords.formats.datasets.conll_tokens import Splitter, signs_of_splitting
-from otherwords.formats.datasets.interface import ORIGIN_FIELD, Dataset, Example, Growth, Utterance
-from otherwords.formats.textfile import TextFile
+from otherwords.formats.datasets.interface import ORIGIN_FIELD, Example, Growth, Utterance
+from otherwords.formats.datasets.text_dataset import TextDataset
 
 __all__ = ["Conll", "looks_like_conll"]
 
@@ -44,18 +43,15 @@ class _Habits:
     unused_id: int
 
 
-class Conll(Dataset):
-    @cached_property
-    def _file(self) -> TextFile:
-        return TextFile(self.path, self.reading.encoding)
-
+class Conll(TextDataset):
     @cached_property
     def _layout(self) -> Layout:
         first = list(islice(self._blocks(), _SENTENCES_TO_TELL_BY))
         if layout := find_layout(first, self.reading, str(self.path)):
             return layout
+        where = f"{self.path}, line {first[0][0][0]}" if first else self.path
         raise InputError(
-            f"{self.path}, line {first[0][0][0]}: no column holds tags such as O and B-city. "
+            f"{where}: no column holds tags such as O and B-city. "
             "Put one token and its tag on each line, and a blank line after each sentence."
         )
 
@@ -100,7 +96,7 @@ class Conll(Dataset):
 
     def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
         originals = () if new_only else self._file.exact_lines()
-        write_extended(self._file, target, originals, self._added_lines(growth, new_only))
+        self._write_extended(target, originals, self._added_lines(growth, new_only))
 
     def _blocks(self) -> Iterator[list[Line]]:
         return blocks_of(self._file.lines(), str(self.path))

@@ -7,24 +7,19 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from otherwords.formats.datasets.appending import write_extended
 from otherwords.formats.datasets.delimited_shape import Shape, find_shape, records_of
 from otherwords.formats.datasets.inline_annotations import Inline, read_annotated, reads_back
-from otherwords.formats.datasets.interface import ORIGIN_FIELD, Dataset, Example, Growth, Utterance
+from otherwords.formats.datasets.interface import ORIGIN_FIELD, Example, Growth, Utterance
 from otherwords.formats.datasets.table_layout import cell_at
+from otherwords.formats.datasets.text_dataset import TextDataset
 from otherwords.formats.table import Record, check_width, in_quotes, join_cells, split_cells
-from otherwords.formats.textfile import TextFile
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?%?\s*")
 
 
-class Delimited(Dataset):
-    @cached_property
-    def _file(self) -> TextFile:
-        return TextFile(self.path, self.reading.encoding)
-
+class Delimited(TextDataset):
     @cached_property
     def _shape(self) -> Shape:
         return find_shape(self._file, self.reading)
@@ -51,7 +46,7 @@ class Delimited(Dataset):
 
     def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
         rows = (self._added_row(source, new) for source, added in growth for new in added)
-        write_extended(self._file, target, self._originals(new_only), rows)
+        self._write_extended(target, self._originals(new_only), rows)
 
     def _records(self) -> Iterator[Record]:
         shape = self._shape

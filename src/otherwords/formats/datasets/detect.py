@@ -1,5 +1,6 @@
 """Telling a training set's format from its name and, where that leaves doubt, its content."""
 
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from otherwords.formats.datasets.plain import PlainLines
 from otherwords.formats.datasets.rasa import RasaFile
 from otherwords.formats.datasets.rasa_folder import RasaFolder
 from otherwords.formats.datasets.workbook import Workbook
-from otherwords.formats.lines import extension, read_lines
+from otherwords.formats.lines import extension, is_compressed, read_lines
 
 _BY_EXTENSION: dict[str, type[Dataset]] = {
     **dict.fromkeys((".yml", ".yaml"), RasaFile),
@@ -26,12 +27,10 @@ _BY_EXTENSION: dict[str, type[Dataset]] = {
     ".json": JsonDocument,
     ".zip": DialogflowExport,
 }
-_NAMES_OF_ONE_FORMAT = (
-    {".yml", ".yaml"},
-    {".xlsx", ".xlsm"},
-    {".jsonl", ".ndjson"},
-    {".conll", ".bio", ".iob"},
-)
+_ARCHIVES = (Workbook, DialogflowExport)
+# Names that one reader takes, but whose files differ.
+_UNLIKE_NAMES = ({".csv", ".tsv"}, {".xlsx", ".xls"}, {".xlsm", ".xls"})
+_OPENS_A_LIST_OF_ROWS = re.compile(r"\s*\[\s*(\{|$)")
 _LINES_TO_TELL_BY = 200
 
 
@@ -41,25 +40,40 @@ def open_dataset(path: Path, reading: Reading) -> Dataset:
     if not path.is_file():
         raise InputError(f"There is no file or folder {path}. Give the path of a training set.")
     kind = extension(path)
-    if kind in _BY_EXTENSION and kind not in (".json", ".tsv"):
-        return _BY_EXTENSION[kind](path, reading)
+    named = _BY_EXTENSION.get(kind)
+    if named and named in _ARCHIVES:
+        return named(path, reading)
     head = [line for _, line in islice(read_lines(path, reading.encoding), _LINES_TO_TELL_BY)]
+    filled = [line for line in head if line.strip()]
+    first = filled[0] if filled else ""
+    if first.startswith("```"):
+        raise InputError(
+            f"{path}, line {head.index(first) + 1}: this is a Markdown code fence. "
+            "Delete this line and the one that closes it."
+        )
+    if named is JsonLines and _OPENS_A_LIST_OF_ROWS.match(first):
+        return JsonDocument(path, reading)
+    if named and kind not in (".json", ".tsv"):
+        return named(path, reading)
     if looks_like_json_lines(head):
         return JsonLines(path, reading)
     if kind == ".json":
         return (AlexaModel if is_alexa_model(path, reading) else JsonDocument)(path, reading)
     if looks_like_conll(head):
         return Conll(path, reading)
-    filled = [line for line in head if line.strip()]
     has_columns = reading.text_column or (filled and all("\t" in line.strip() for line in filled))
     return (Delimited if kind == ".tsv" or has_columns else PlainLines)(path, reading)
 
 
-def check_same_format(source: Path, output: Path) -> None:
+def check_same_format(dataset: Dataset, output: Path) -> None:
     """The output is in the input's format, so its name must not promise another."""
-    own, promised = extension(source), extension(output)
-    if source.is_dir():
-        own = ".zip" if is_dialogflow_folder(source) else ".yml"
-    is_alike = any({own, promised} <= names for names in _NAMES_OF_ONE_FORMAT)
-    if promised in _BY_EXTENSION and own in _BY_EXTENSION and own != promised and not is_alike:
-        raise InputError(f"The output is in the input's format. End the name {output} in {own}.")
+    own, promised = extension(dataset.path), extension(output)
+    is_folder = isinstance(dataset, RasaFolder)
+    if is_compressed(output) and (is_folder or isinstance(dataset, _ARCHIVES)):
+        raise InputError(f"This output cannot be gzipped. Take .gz off the name {output}.")
+    own, kind = (".yml", RasaFile) if is_folder else (own, type(dataset))
+    is_alike = _BY_EXTENSION.get(promised, kind) is kind and {own, promised} not in _UNLIKE_NAMES
+    if own != promised and not is_alike:
+        raise InputError(
+            f"The output is in the input's format. End the name {output} in {own or '.txt'}."
+        )

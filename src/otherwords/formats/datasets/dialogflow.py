@@ -38,11 +38,7 @@ def is_dialogflow_folder(path: Path) -> bool:
 class DialogflowExport(Dataset):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        if reading.text_column is not None or reading.label_column is not None:
-            raise InputError(
-                f"{path} is read as a Dialogflow export, which has no columns. "
-                "Leave out --text-column and --label-column."
-            )
+        reading.refuse_columns(f"{path} is read as a Dialogflow export")
         self._files = (FolderFiles if path.is_dir() else ZipFiles)(path, reading.encoding)
         self._top = self._find_top()
         self._phrase_files: dict[str, JsonFile] = {}

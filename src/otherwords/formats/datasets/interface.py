@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from otherwords.errors import InputError
+
 # The column or field that marks an addition, and names the row that it came from.
 ORIGIN_FIELD = "paraphrase_of"
 
@@ -56,6 +58,12 @@ class Reading:
     label_column: str | None = None
     encoding: str | None = None
     output: Path | None = None  # if it lies in a folder that is read, it is no part of the input
+
+    def refuse_columns(self, what_it_is: str) -> None:
+        if self.text_column is not None or self.label_column is not None:
+            raise InputError(
+                f"{what_it_is}, and has no columns. Leave out --text-column and --label-column."
+            )
 
 
 class Dataset(ABC):

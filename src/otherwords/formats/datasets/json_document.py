@@ -7,18 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from otherwords.errors import InputError
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Utterance
+from otherwords.formats.datasets.interface import Example, Growth, Utterance
 from otherwords.formats.datasets.json_items import ROWS_TO_TELL_BY, Form, form_of, is_marked
 from otherwords.formats.datasets.json_lists import Place, example_lists
+from otherwords.formats.datasets.text_dataset import TextDataset
 from otherwords.formats.json_text import JsonPath, JsonStyle, append_to_lists, parse_json
-from otherwords.formats.textfile import TextFile
 
 
-class JsonDocument(Dataset):
-    @cached_property
-    def _file(self) -> TextFile:
-        return TextFile(self.path, self.reading.encoding)
-
+class JsonDocument(TextDataset):
     @cached_property
     def _text(self) -> str:
         return self._file.read()

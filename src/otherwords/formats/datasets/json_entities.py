@@ -1,5 +1,6 @@
 """Entities that a JSON row gives by offsets: objects, or `[start, end, label]` triples."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -77,7 +78,7 @@ def reworded(
 
 
 def _read(fields: Mapping[str, Any], text: str, where: str) -> Slot:
-    start, end = _get(fields, _START), _get(fields, _END)
+    start, end = _offset(_get(fields, _START)), _offset(_get(fields, _END))
     if start is None or end is None:
         raise InputError(
             f"{where}: an entity has no offsets. Write {_FORM}, "
@@ -97,10 +98,17 @@ def _read(fields: Mapping[str, Any], text: str, where: str) -> Slot:
     return slot_from(fields, start, words, where)
 
 
+def _offset(written: Any) -> Any:
+    """pandas writes 7 as `7.0`, and a converted spreadsheet as `"7"`."""
+    is_whole = isinstance(written, float) and written.is_integer()
+    is_digits = isinstance(written, str) and re.fullmatch(r"[0-9]{1,9}", written)
+    return int(written) if is_whole or is_digits else written
+
+
 def _moved(entity: Any, index: int, old: Utterance, new: Utterance) -> Any:
     fields, slot = reworded(_fields(entity), index, old, new), new.slots[index]
     offsets = {_key(fields, _START): slot.start, _key(fields, _END): slot.end}
-    moved = {key: offsets.get(key, value) for key, value in fields.items()}
+    moved = {k: type(v)(offsets[k]) if k in offsets else v for k, v in fields.items()}
     return moved if isinstance(entity, dict) else [moved[key] for key in _TRIPLE]
 
 

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from otherwords.errors import InputError
-from otherwords.formats.datasets.appending import write_extended
 from otherwords.formats.datasets.columns import names_a_text
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Utterance
+from otherwords.formats.datasets.interface import Example, Growth, Reading, Utterance
 from otherwords.formats.datasets.json_items import ROWS_TO_TELL_BY, Form, form_of, is_marked
+from otherwords.formats.datasets.text_dataset import TextDataset
 from otherwords.formats.json_text import JsonStyle, parse_json
-from otherwords.formats.textfile import TextFile
 
 
 def looks_like_json_lines(head: list[str]) -> bool:
@@ -30,11 +29,7 @@ def looks_like_json_lines(head: list[str]) -> bool:
     return len(filled) > 1 or has_text or is_flat
 
 
-class JsonLines(Dataset):
-    @cached_property
-    def _file(self) -> TextFile:
-        return TextFile(self.path, self.reading.encoding)
-
+class JsonLines(TextDataset):
     @cached_property
     def _form(self) -> Form:
         first = list(islice(self._rows(), ROWS_TO_TELL_BY))
@@ -52,7 +47,7 @@ class JsonLines(Dataset):
 
     def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
         originals = () if new_only else self._file.exact_lines()
-        write_extended(self._file, target, originals, self._added_lines(growth))
+        self._write_extended(target, originals, self._added_lines(growth))
 
     def _rows(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
         for number, line in self._file.lines():

@@ -3,22 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from otherwords.errors import InputError
-from otherwords.formats.datasets.appending import write_extended
 from otherwords.formats.datasets.inline_annotations import read_annotated, reads_back
-from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Utterance
-from otherwords.formats.textfile import TextFile
+from otherwords.formats.datasets.interface import Example, Growth, Reading, Utterance
+from otherwords.formats.datasets.text_dataset import TextDataset
 
 
-class PlainLines(Dataset):
+class PlainLines(TextDataset):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        if reading.text_column is not None or reading.label_column is not None:
-            raise InputError(
-                f"{path} has one text a line, and no columns. "
-                "Leave out --text-column and --label-column, or save it as CSV."
-            )
-        self._file = TextFile(path, reading.encoding)
+        reading.refuse_columns(f"{path} is read as one text a line")
 
     def examples(self) -> Iterator[Example]:
         for number, line in self._file.lines():
@@ -34,4 +27,4 @@ class PlainLines(Dataset):
 
     def write(self, target: Path, growth: Iterable[Growth], new_only: bool) -> None:
         lines = (source.record.spell(new) for source, added in growth for new in added)
-        write_extended(self._file, target, () if new_only else self._file.exact_lines(), lines)
+        self._write_extended(target, () if new_only else self._file.exact_lines(), lines)

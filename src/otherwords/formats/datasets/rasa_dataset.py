@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from otherwords.errors import InputError
 from otherwords.formats.datasets.interface import Dataset, Example, Growth, Reading, Utterance
 from otherwords.formats.datasets.rasa_additions import Addition
 from otherwords.formats.datasets.rasa_document import Additions, Document
@@ -20,9 +19,7 @@ _log = logging.getLogger("otherwords")
 class RasaDataset(Dataset):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        for option, given in (("text", reading.text_column), ("label", reading.label_column)):
-            if given is not None:
-                raise InputError(f"{path}: Rasa data has no columns. Leave out --{option}-column.")
+        reading.refuse_columns(f"{path} is read as Rasa data")
 
     @abstractmethod
     def read_documents(self) -> list[Document]:
