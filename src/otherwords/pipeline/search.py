@@ -9,8 +9,7 @@ from otherwords.engine.generator import Hypothesis, Request
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.interfaces import Drafter, Scorer
-from otherwords.text.distance import change
-from otherwords.text.moves import MOVES, Change, openings
+from otherwords.text.moves import MOVES, openings
 from otherwords.text.splice import splice
 
 
@@ -19,20 +18,18 @@ class Round:
     moves: tuple[str, ...]
     beams: int = 1
     other_openings: bool = False
-    upon: Change | None = None  # reword the best draft of this kind of change, not the source
     last_resort: bool = False  # only for a sentence that has nothing yet
 
 
 _ROUNDS = (
     Round(("words", "order")),
-    Round(("both",)),
     Round(("light",), beams=4),
+    Round(("both",)),
     Round(("order",), other_openings=True),
     Round(("order",), beams=4),
-    Round(("words",), beams=4),
     Round(("light",), beams=12, last_resort=True),
 )
-# Judging many poor drafts costs time, and lets one through by chance.
+# For each lot of drafts: judging many poor ones costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
 _MAX_SPLICED = 12
 _MAX_BEAMS = 16
@@ -47,7 +44,7 @@ class Search:
     wanted: int
 
     def fill(self, pools: Sequence[Pool]) -> None:
-        """Cheap and sure rounds come first. A pool's rounds never depend on its neighbours."""
+        """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
         for round_ in _ROUNDS:
             pools = [pool for pool in pools if self._missing(pool)]
             if round_.last_resort:
@@ -62,18 +59,17 @@ class Search:
 
     def _draft(self, pools: Sequence[Pool], round_: Round) -> None:
         asked = [
-            (pool, earlier, Request(text, move, opening))
+            (pool, Request(pool.sentence.masked.text, move, opening))
             for pool in pools
-            for text, earlier in _starting_points(pool, round_.upon)
             for move in round_.moves
             if move in self.moves
-            for opening in (openings(text) if round_.other_openings else [""])
+            for opening in (openings(pool.sentence.masked.text) if round_.other_openings else [""])
         ]
         beams = min(round_.beams * math.ceil(self.wanted / 4), _MAX_BEAMS)
-        drafts = self.drafter.draft([request for *_, request in asked], beams)
-        for (pool, earlier, request), hypotheses in zip(asked, drafts, strict=True):
+        drafts = self.drafter.draft([request for _, request in asked], beams)
+        for (pool, request), hypotheses in zip(asked, drafts, strict=True):
             for hypothesis in hypotheses:
-                pool.add(hypothesis, (*earlier, request.move))
+                pool.add(hypothesis, (request.move,))
 
     def _splice(self, pools: Sequence[Pool]) -> None:
         """One move after another, at no cost: a sound draft takes on another's new words."""
@@ -109,14 +105,3 @@ class Search:
                 draft.meaning = round(score, 4)
                 if draft.meaning < self.min_meaning:
                     draft.fault = f"meaning is below {self.min_meaning:g}"
-
-
-def _starting_points(pool: Pool, upon: Change | None) -> list[tuple[str, tuple[str, ...]]]:
-    """The text to draft from, if there is one, and the moves that made it."""
-    if upon is None:
-        return [(pool.sentence.masked.text, ())]
-    sound = pool.best(len(pool.candidates)) + [
-        d for d in pool.candidates if d.fault == TOO_CLOSE and change(pool.sentence.text, d.text)
-    ]
-    fitting = [d for d in sound if len(d.moves) == 1 and upon in ("any", MOVES[d.moves[0]])]
-    return [(draft.raw.text, draft.moves) for draft in fitting[:1]]
