@@ -1,0 +1,1 @@
+"""Scoring models, and comparing them in studies. It needs the `train` extra."""
