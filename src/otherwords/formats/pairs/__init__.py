@@ -1,0 +1,6 @@
+"""Pairs and sentences that `train` and `adapt` read, one module a format."""
+
+from otherwords.formats.pairs.detect import read_records
+from otherwords.formats.pairs.record import Record, Wording
+
+__all__ = ["Record", "Wording", "read_records"]
