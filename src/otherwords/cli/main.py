@@ -10,6 +10,7 @@ import typer
 
 import otherwords
 from otherwords.cli.augment import augment
+from otherwords.cli.evaluate import evaluate
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
 from otherwords.cli.rewrite import rewrite
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, rewrite, train):
+for command in (paraphrase, judge, augment, rewrite, train, evaluate):
     app.command()(command)
 
 

@@ -49,7 +49,7 @@ def measure_ibleu(bleu4: Measure, self_bleu: Measure) -> Measure:
     alpha = IBLEU_ALPHA
     return Measure(
         lambda counts: alpha * bleu4.figure(counts) - (1 - alpha) * self_bleu.figure(counts),
-        bleu4.sources,
+        bleu4.rows,
         f"alpha*bleu4 - (1-alpha)*self_bleu|alpha:{alpha}",
     )
 

@@ -1,0 +1,74 @@
+"""`otherwords evaluate`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from otherwords.cli import options
+from otherwords.cli.terminal import note, progress_bar, show, show_json
+
+if TYPE_CHECKING:
+    from otherwords.experiments.evaluation import Evaluation
+
+
+def evaluate(
+    data: Annotated[str, Argument(metavar="DATA", help="Pairs, in any format that train reads.")],
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Score this generator or judge.")
+    ] = None,
+    outputs: Annotated[
+        str | None, Option(metavar="FILE", help="Score these outputs: plain lines or JSON Lines.")
+    ] = None,
+    copy: Annotated[bool, Option("--copy", help="Score the unchanged sources.")] = False,
+    beams: Annotated[
+        int | None, Option(metavar="N", help="Beams for a model trained from scratch (8).")
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Score a seeded subset of N rows.")
+    ] = None,
+    save_outputs: Annotated[
+        str | None, Option(metavar="FILE", help="Write sources, outputs and references here.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    encoding: options.Encoding = None,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """Score a model or a file of outputs, beside a baseline.
+
+    Give exactly one of --model, --outputs and --copy.
+    """
+    from otherwords.experiments import evaluate as scoring  # slow to load
+
+    with progress_bar("Rows") as update:
+        evaluation = scoring.evaluate(
+            data,
+            model=model,
+            outputs=outputs,
+            copy=copy,
+            beams=beams,
+            sample=sample,
+            save_outputs=save_outputs,
+            encoding=encoding,
+            device=device,
+            threads=threads,
+            progress=lambda done, total: update(completed=done, total=total),
+        )
+    if as_json:
+        show_json(evaluation.to_dict())
+    else:
+        _show(evaluation)
+    for remark in evaluation.notes:
+        note(remark)
+    if model is None and (device != "auto" or threads is not None):
+        note("No model was run, so --device and --threads had no effect.")
+
+
+def _show(evaluation: "Evaluation") -> None:
+    show(f"{'metric':10} {'system':>7}  {'95% interval':>16}  {evaluation.baseline_name:>8}")
+    for name, value in evaluation.metrics.items():
+        low, high = evaluation.intervals[name]
+        show(f"{name:10} {value:7.2f}  {low:6.2f} to {high:6.2f}  {evaluation.baseline[name]:8.2f}")
+    show(f"\nIn percent. Scored: {evaluation.count:,}.\n")
+    for name, signature in evaluation.signatures.items():
+        show(f"{name:10} {signature}")

@@ -1,0 +1,46 @@
+"""What evaluating returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from otherwords.metrics.bootstrap import METHOD, Measure
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Figures are in percent. `count` is the rows scored or, for a judge, the pairs."""
+
+    metrics: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
+    signatures: dict[str, str]
+    baseline: dict[str, float]
+    count: int
+    notes: list[str]
+    baseline_name: str = "copy"
+
+    @classmethod
+    def from_measures(
+        cls,
+        measures: Mapping[str, Measure],
+        baseline: Mapping[str, Measure],
+        baseline_name: str,
+        sources: Sequence[str],
+        notes: list[str],
+    ) -> "Evaluation":
+        return cls(
+            metrics={name: measure.value() for name, measure in measures.items()},
+            intervals={name: measure.interval(sources) for name, measure in measures.items()},
+            signatures={name: measure.signature for name, measure in measures.items()},
+            baseline={name: measure.value() for name, measure in baseline.items()},
+            count=len(sources),
+            notes=notes,
+            baseline_name=baseline_name,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The evaluation as `--json` prints it."""
+        intervals = {name: list(interval) for name, interval in self.intervals.items()}
+        return {"format": FORMAT, **asdict(self), "intervals": intervals, "interval_method": METHOD}
