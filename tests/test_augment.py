@@ -1,6 +1,7 @@
 """Whole `augment` runs, with a scripted generator and judge."""
 
 import json
+import re
 import sqlite3
 import tracemalloc
 from collections import Counter
@@ -279,6 +280,13 @@ def test_the_report_marks_changes_and_keeps_text_as_text(grow, tmp_path):
     assert "1 → 2" in page
     assert "None: no draft passed" in page
     assert not any(live in page for live in ("<script", "<b>", "<i>", "src=", "http:", "https:"))
+
+
+def test_the_report_charts_the_intents_in_the_order_of_its_sections(grow, tmp_path):
+    rows = numbered(1) + numbered(1, "lights", "switch off lamp {} in the hall now")
+    grow(rotating(), rows, report=tmp_path / "report.html")
+    anchors = re.findall(r'(intent-\d)">(\w+)', (tmp_path / "report.html").read_text())
+    assert anchors == [("intent-0", "lights"), ("intent-1", "pay")] * 2
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):

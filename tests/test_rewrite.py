@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 import otherwords
-from otherwords import InputError, Paraphrase, Result
+from otherwords import InputError, Paraphrase, Result, Span, Text
 from otherwords.cli.rewrite import rewrite
 from otherwords.formats import markdown, plain_prose
 from tests.scripted import Scripted, offering, rotating
@@ -97,6 +97,46 @@ def test_inline_markup_moves_whole(markup):
     assert markup in [passage.text[span.start : span.end] for span in passage.spans]
 
 
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "`--old`: ",
+        "- [The old way](old): ",
+        "[`old`][elsewhere]:\n",
+        "**The old way** - ",
+        "*old* — ",
+        "Warning: ",
+        "**The old way**<br/>",
+    ],
+)
+def test_a_label_stays_in_front_of_its_sentence(lead):
+    assert offering(NEW).rewrite(lead + OLD) == lead + NEW
+
+
+def test_a_break_within_a_line_parts_two_sentences_unless_it_is_in_markup():
+    paraphraser = swapping()
+    source = f"Close the old door<BR>{OLD} <br /> Close `a<br>b` today."
+    assert paraphraser.rewrite(source) == reworded(source)
+    judged = {source for source, _ in paraphraser.judged}
+    assert len(judged) == 3
+    assert {"Close the old door", OLD} < judged
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009"])
+@pytest.mark.parametrize(
+    ("source", "draft", "expected"),
+    [
+        ("We walk 10~miles each day.", "Daily we cover 10 miles.", "Daily we cover 10~miles."),
+        ("See~page 10 for the rest.", "For more, see page 10.", "For more, see~page 10."),
+        ("We walk~far each day.", "Daily we go far.", "Daily we go far."),
+        ("We walk~far, `a`.", "Daily we walk far, Delta.", "Daily we walk~far, `a`."),
+        ("We walk\n10~miles.", "On foot, 10 miles is it.", "On foot,\n10~miles is it."),
+    ],
+)
+def test_a_no_break_space_stays_where_its_neighbours_do(space, source, draft, expected):
+    assert offering(draft).rewrite(source.replace("~", space)) == expected.replace("~", space)
+
+
 def test_a_wrapped_sentence_is_reworded_whole_and_keeps_each_prefix_and_end():
     source = "> - It rains. Close the \r\n>   old account\n  today. It\n>   pours.\n"
     paraphraser = swapping()
@@ -168,7 +208,12 @@ def test_the_options_reach_the_pipeline():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(b"a", "must be a string"), ("a\0", "not text"), ("a\n\n" + ">" * 200, "Line 3 .* deep")],
+    [
+        (b"a", "must be a string"),
+        ("a\0", "not text"),
+        (Text(OLD, [Span(0, 5)]), "cannot have spans"),
+        ("a\n\n" + ">" * 200, "^The text, line 3: .* deep"),
+    ],
 )
 def test_bad_text_is_refused(text, message):
     with pytest.raises(InputError, match=message):

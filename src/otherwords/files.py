@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,12 +23,18 @@ def appearing_whole(path: Path) -> Iterator[Path]:
     """Yields a place to make a file or folder, which becomes `path` if the block ends well.
 
     A folder that is there already has its files replaced one by one, and loses none.
+    Those that come out the same are not touched.
     """
     name, path = path.name, path.resolve()  # through a link, to what it names
     with tempfile.TemporaryDirectory(".partial", ".", path.parent) as scratch:
         made = Path(scratch, name or path.name)
         yield made
         _move(made, path)
+
+
+def copy_permissions(source: Path, copy: Path) -> None:
+    """The owner may always write the copy, as putting it in place needs that."""
+    copy.chmod(source.stat().st_mode & 0o777 | stat.S_IWUSR)
 
 
 def check_can_write(path: Path, as_folder: bool = False) -> None:
@@ -44,6 +51,11 @@ def check_can_write(path: Path, as_folder: bool = False) -> None:
         raise InputError(f"Cannot write {path}: {folder} is read-only. Pick another folder.")
 
 
+def check_spares_input(source: Path, output: Path, overwrite: bool) -> None:
+    if is_same_file(source, output) and not overwrite:
+        raise InputError(f"The output is the input, {output}. Pick another, or add --overwrite.")
+
+
 def is_same_file(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
@@ -55,13 +67,17 @@ def _move(made: Path, path: Path) -> None:
     if not (made.is_symlink() or path.is_symlink()):
         if made.is_dir() and path.is_dir():
             for child in sorted(made.iterdir()):
-                _move(child, path / child.name)
+                if not _is_unchanged(child, path / child.name):
+                    _move(child, path / child.name)
             return
         if made.is_file():
-            if path.is_file() and filecmp.cmp(made, path, shallow=False):
-                return
             with made.open("rb+") as file:
                 os.fsync(file.fileno())
             if path.is_file():
                 shutil.copymode(path, made)
     made.replace(path)
+
+
+def _is_unchanged(made: Path, path: Path) -> bool:
+    are_files = all(file.is_file() and not file.is_symlink() for file in (made, path))
+    return are_files and filecmp.cmp(made, path, shallow=False)

@@ -1,4 +1,5 @@
 import json
+import os
 import uuid
 import zipfile
 from dataclasses import replace
@@ -118,6 +119,15 @@ def test_detection(tmp_path):
     assert is_dialogflow_folder(as_folder(tmp_path))
     assert not is_dialogflow_folder(tmp_path)
     assert not is_dialogflow_folder(as_zip(tmp_path))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+def test_a_folders_files_stay_private_and_become_writable(tmp_path):
+    folder = as_folder(tmp_path)
+    for name in (BOOK, BRITISH):
+        (folder / name).chmod(0o400)
+    output = grown(folder)
+    assert [(output / name).stat().st_mode & 0o777 for name in (BOOK, BRITISH)] == [0o600] * 2
 
 
 def test_reads_english_phrases_but_no_template_or_fallback(save):

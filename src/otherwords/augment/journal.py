@@ -14,6 +14,7 @@ from otherwords.formats.datasets.interface import Example, Slot, Utterance
 from otherwords.text.distance import words
 
 FORMAT = 1
+_CACHE_KIBIBYTES = 128  # SQLite's usual 2,000 fill only as the file grows
 
 _TABLES = (
     "CREATE TABLE run (fingerprint TEXT)",
@@ -79,6 +80,7 @@ def open_journal(path: Path, fingerprint: str, resume: bool) -> Iterator[Journal
     is_spent = False
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
+            database.execute(f"PRAGMA cache_size = -{_CACHE_KIBIBYTES}")
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             database.execute("BEGIN EXCLUSIVE")
             if database.execute("SELECT * FROM sqlite_master").fetchone():

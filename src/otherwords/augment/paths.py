@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from otherwords.errors import InputError
-from otherwords.files import check_can_write, is_same_file
+from otherwords.files import check_can_write, check_spares_input, is_same_file
 from otherwords.formats.datasets.detect import check_same_format
 from otherwords.formats.datasets.interface import Dataset
 
@@ -31,10 +31,7 @@ class Paths:
                 raise InputError(
                     f"The new examples alone would replace {self.input}. Pick another output."
                 )
-            if not overwrite:
-                raise InputError(
-                    f"The output is the input, {self.input}. Pick another, or add --overwrite."
-                )
+            check_spares_input(self.input, self.output, overwrite)
         elif is_folder and self._is_in_the_input(self.output):
             raise InputError(f"{self.output} is inside {self.input}. Pick a folder outside it.")
         elif not overwrite and is_folder and self.output.is_dir() and any(self.output.iterdir()):

@@ -12,7 +12,8 @@ from otherwords.formats.datasets.interface import Utterance
 from otherwords.text.distance import WORD
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_SHORTFALLS = REJECTIONS | {
+_SHORTFALLS = {
+    **{key: f"a paraphrase was rejected ({reason})" for key, reason in REJECTIONS.items()},
     "empty": "it is blank",
     "not_english": "it is not English",
     "nothing_to_reword": "it has no ordinary words to change",
@@ -22,7 +23,7 @@ _SHORTFALLS = REJECTIONS | {
 
 
 def write_report(path: Path, name: str, summary: Summary, outcomes: Iterable[Outcome]) -> None:
-    """`outcomes` come grouped by intent, and are streamed."""
+    """`outcomes` come sorted by intent, and are streamed."""
     with path.open("w", encoding="utf-8", errors="replace") as page:
         page.writelines(f"{line}\n" for line in _page(name, summary, outcomes))
 
@@ -43,9 +44,10 @@ def _page(name: str, summary: Summary, outcomes: Iterable[Outcome]) -> Iterator[
         for reason, count in summary.rejected.items():
             yield f'<tr><td class="count">{count:,}</td><td>{escape(REJECTIONS[reason])}</td></tr>'
         yield "</table>"
-    yield from _chart(summary.intents)
+    counts = sorted(summary.intents, key=lambda count: count.intent or "")  # as `outcomes` are
+    yield from _chart(counts)
     yield "<p>Below, <mark>changed words</mark> are shaded and <u>slots</u> are underlined.</p>"
-    places = {count.intent: place for place, count in enumerate(summary.intents)}
+    places = {count.intent: place for place, count in enumerate(counts)}
     for intent, own in groupby(outcomes, key=lambda outcome: outcome.intent):
         yield f'<h2 id="intent-{places[intent]}">{_title(intent)}</h2><dl>'
         for outcome in own:
@@ -93,7 +95,7 @@ def _marked(utterance: Utterance, source: Utterance) -> str:
         )
         for slot in utterance.slots:
             if slot.end == end:
-                label = " ".join(filter(None, (slot.entity, slot.role, slot.group)))
+                label = " · ".join(filter(None, (slot.entity, slot.role, slot.group)))
                 html += f"<small>{escape(label)}</small>"
     return html
 

@@ -1,4 +1,4 @@
-"""Putting a paraphrase on as many lines as its sentence took."""
+"""Giving a paraphrase its sentence's line ends and no-break spaces."""
 
 from difflib import SequenceMatcher
 
@@ -12,21 +12,23 @@ _MAX_DRIFT = 12
 # Not before what could be read as a mark, nor after a backslash, which would make a hard break.
 _SPACE = regex.compile(r"(?<=[^\s\\]) (?=\S)(?![-+*•–—=#>|:]+(?!\S)|[#>|]|\d+[.)](?!\S))")
 _WORD = regex.compile(r"\S+")
+_BETWEEN_NEIGHBOURS = regex.compile(r"(?<=(\w+|\S))\p{Zs}(?=(\w+|\S))")
 
 
 def rewrap(source: Text, paraphrase: Paraphrase) -> str | None:
     """The paraphrase with a "\\n" for each one in `source`, or None if it has too few spaces."""
-    new = list(paraphrase.text)
+    text = _with_special_spaces(source.text, paraphrase)
+    new = list(text)
     if "\n" in new or "\r" in new:
         return None
     moved = list(zip(source.spans, paraphrase.spans, strict=True))
     spaces = {
         space.start()
-        for space in _SPACE.finditer(paraphrase.text)
+        for space in _SPACE.finditer(text)
         if not any(span.start <= space.start() < span.end for span in paraphrase.spans)
     }
     ends = [index for index, character in enumerate(source.text) if character == "\n"]
-    same = _same_spaces(source.text, paraphrase.text) if ends else {}
+    same = _same_spaces(source.text, text) if ends else {}
     for end in ends:
         inside = [now.start + end - was.start for was, now in moved if was.start <= end < was.end]
         if inside:  # a span comes back exactly, with its own line end
@@ -41,6 +43,21 @@ def rewrap(source: Text, paraphrase: Paraphrase) -> str | None:
         spaces.remove(nearest)
         new[nearest] = "\n"
     return "".join(new)
+
+
+def _with_special_spaces(source: str, paraphrase: Paraphrase) -> str:
+    """A no-break or thin space, as in "10 km", comes back wherever its neighbours still meet."""
+
+    def neighbours(space: regex.Match[str]) -> tuple[str, str]:
+        return space[1].lower(), space[2].lower()
+
+    special = {neighbours(s): s[0] for s in _BETWEEN_NEIGHBOURS.finditer(source) if s[0] != " "}
+
+    def restored(space: regex.Match[str]) -> str:
+        is_exact = any(span.start <= space.start() < span.end for span in paraphrase.spans)
+        return space[0] if is_exact else special.get(neighbours(space), space[0])
+
+    return _BETWEEN_NEIGHBOURS.sub(restored, paraphrase.text)
 
 
 def _same_spaces(old: str, new: str) -> dict[int, int]:

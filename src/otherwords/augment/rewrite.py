@@ -9,9 +9,8 @@ from otherwords.augment.rewrap import rewrap
 from otherwords.errors import InputError
 from otherwords.formats import markdown as markdown_prose
 from otherwords.formats import plain_prose
-from otherwords.formats.lines import is_text
 from otherwords.formats.prose import Passage, Place, blanked, replaced
-from otherwords.pipeline.options import Options
+from otherwords.pipeline.options import Options, as_text
 from otherwords.pipeline.pipeline import Pipeline
 from otherwords.text.sentences import find_sentences
 from otherwords.text.spans import Text
@@ -57,19 +56,23 @@ def rewrite_document(
     markdown: bool,
     progress: Callable[[int, int], None],
     can_encode: Callable[[str], bool] = lambda text: True,
+    name: str = "The text",
 ) -> Rewritten:
     """As `rewrite_text`, with counts. A paraphrase that fails `can_encode` is not used."""
-    if not isinstance(text, str):
-        raise InputError(f"The text must be a string, not {type(text).__name__}.")
-    if not is_text(text):
-        raise InputError("The text holds bytes that are not text. Decode them as UTF-8 first.")
-    mark, text = _MARK * text.startswith(_MARK), text.removeprefix(_MARK)
+    whole = as_text(text, name)
+    if whole.spans:
+        raise InputError("A document cannot have spans. Give a string, and use keep.")
+    mark, text = _MARK * whole.text.startswith(_MARK), whole.text.removeprefix(_MARK)
     find_passages, structure = (
         (markdown_prose.find_passages, markdown_prose.structure)
         if markdown
         else (plain_prose.find_passages, plain_prose.structure)
     )
-    sentences = [s for passage in find_passages(text) for s in _sentences(passage, options.keep)]
+    try:
+        passages = find_passages(text)
+    except InputError as error:
+        raise InputError(f"{name}, {error}") from None
+    sentences = [s for passage in passages for s in _sentences(passage, options.keep)]
     offered = (e for e in _edits(pipeline, sentences, options, progress) if can_encode(e.text))
 
     # A passage is quick to read back, so few faults are left for the whole document to show.
@@ -82,6 +85,7 @@ def rewrite_document(
 
 def _sentences(passage: Passage, keep: Sequence[str]) -> Iterator[_Sentence]:
     unwrapped = blanked(passage.text, passage.asides).replace("\n", " ")
+    unwrapped = replaced(unwrapped, ((at, "\n" * (at[1] - at[0])) for at in passage.breaks))
     visible = [span for span in passage.spans if unwrapped[span.start : span.end].strip()]
     for start, end in find_sentences(unwrapped, keep, visible):
         spans = [s.shifted(-start) for s in passage.spans if start <= s.start and s.end <= end]

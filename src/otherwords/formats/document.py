@@ -6,10 +6,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from otherwords.errors import InputError
-from otherwords.files import appearing_whole, check_can_write, is_same_file
+from otherwords.files import appearing_whole, check_can_write, check_spares_input
 from otherwords.formats.lines import STANDARD_INPUT, display_name
-from otherwords.formats.textfile import MAX_WHOLE_CHARACTERS, TextFile
+from otherwords.formats.textfile import MAX_WHOLE_CHARACTERS, TextFile, read_copy
 
 _MAX_PIPED_BYTES = 4 * (MAX_WHOLE_CHARACTERS + 2)  # enough to be over the limit in any encoding
 
@@ -25,10 +24,7 @@ class Document:
 
     def check_output(self, output: Path, overwrite: bool) -> None:
         source = Path("/dev/stdin") if str(self.path) == STANDARD_INPUT else self.path
-        if is_same_file(source, output) and not overwrite:
-            raise InputError(
-                f"The output is the input, {output}. Pick another, or add --overwrite."
-            )
+        check_spares_input(source, output, overwrite)
         check_can_write(output)
 
     def write(self, text: str, output: Path) -> None:
@@ -60,8 +56,4 @@ def _read_pipe(path: Path, encoding: str | None) -> tuple[TextFile, str]:
         copy = Path(scratch, "piped")
         with open(0, "rb", closefd=False) if is_standard else path.open("rb") as pipe:
             copy.write_bytes(pipe.read(_MAX_PIPED_BYTES))
-        try:
-            file = TextFile(copy, encoding)
-            return file, file.read()
-        except InputError as error:
-            raise InputError(str(error).replace(str(copy), display_name(path))) from None
+        return read_copy(copy, display_name(path), encoding)

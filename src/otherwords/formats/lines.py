@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from otherwords.errors import InputError
 from otherwords.formats.encodings import guessed_encoding, marked_encoding
@@ -35,8 +35,7 @@ def read_exact_lines(path: str | Path, encoding: str | None = None) -> Iterator[
     name = display_name(path)
     with _opened(path) as stream:
         encoding = encoding or _encoding_of(stream)
-        # Undecodable bytes pass as surrogates, so that the message can name their line.
-        with io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="") as text:
+        with _decoded(stream, encoding) as text:
             lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 3), "")
             for number, line in enumerate(lines, start=1):
                 yield _checked(line, f"{name}, line {number}", encoding)
@@ -64,8 +63,6 @@ def _opened(path: str | Path) -> Iterator[Any]:
     try:
         with _open_bytes(path) as stream:
             yield stream
-    except LookupError as error:
-        raise InputError(f"That is not an encoding ({error}). Try utf-8 or cp1252.") from None
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         name, reason = display_name(path), getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {reason}. Give the path of a text file.") from None
@@ -76,6 +73,14 @@ def _open_bytes(path: str | Path) -> Any:
         # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
         return open(0, "rb", closefd=False)
     return gzip.open(path) if is_compressed(path) else Path(path).open("rb")
+
+
+def _decoded(stream: Any, encoding: str) -> TextIO:
+    """Undecodable bytes pass as surrogates, so that the message can name their line."""
+    try:
+        return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
 
 
 def _encoding_of(stream: Any) -> str:

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from otherwords.errors import InputError
-from otherwords.formats.markdown_inline import find_asides, find_markup
+from otherwords.formats.markdown_inline import LINE_BREAK, find_asides, find_breaks, find_markup
 from otherwords.formats.prose import Passage, Place, around, blanked, find_lines, joined
 from otherwords.text.spans import Span
 
@@ -50,7 +50,7 @@ _CODE = regex.compile(
 )
 # Tasks, footnotes, definitions, and the lists that CommonMark misses inside an admonition.
 _MARKS = regex.compile(r"(?:(?:\[[ xX]\]|\[\^[^\s\]]+\]:|[-*+:>]|\d{1,2}[.)])(?:\s+|$))*+")
-_BREAK = regex.compile(r"(?r)\s*(?:(?<=(?<!\\)(?:\\\\)*)\\|<br ?/?>)$", regex.IGNORECASE)
+_BREAK = regex.compile(rf"(?r)\s*(?:(?<=(?<!\\)(?:\\\\)*)\\|{LINE_BREAK.pattern})$")
 
 
 def find_passages(text: str) -> list[Passage]:
@@ -75,7 +75,7 @@ def _read(text: str) -> tuple[list[Token], list[Passage]]:
     for token in tokens:
         if token.map and token.nesting > 0 and token.level >= MAX_NESTING - 1:
             raise InputError(
-                f"Line {token.map[0] + 1} has lists or quotes over {MAX_NESTING // 2 - 1} deep. "
+                f"line {token.map[0] + 1}: lists or quotes over {MAX_NESTING // 2 - 1} deep. "
                 "Flatten them, or read the text as plain."
             )
     foreign = _foreign_lines(text, tokens, lines)
@@ -146,4 +146,4 @@ def _passages(
             for span in markup
             if start < span.end and span.start < start + len(prose)
         ]
-        yield Passage(lines, prose, spans, find_asides(prose))
+        yield Passage(lines, prose, spans, find_asides(prose, spans), find_breaks(prose))

@@ -1,5 +1,7 @@
 """Finding the markup inside a Markdown paragraph."""
 
+from collections.abc import Sequence
+
 import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -23,9 +25,13 @@ _EXTENSIONS = [
         r"==(?=\w)[^=]{1,1000}(?<=\S)==",
     )
 ]
-_ASIDE = regex.compile(
-    r"\A(\*\*|__)[^*_]{1,100}(?:[.:!?]\1|\1[.:])(?=\s)"  # a label, as in "**Note:** Save first."
-    r"""|(?<=[.!?:]["'”’)]?)(?: ?(?:\[\^[^\s\]]+\]|<!--[^>]*-->|<br ?/?>|\{[:.#][^{}]*\}))+"""
+LINE_BREAK = regex.compile(r"(?i:<br ?/?>)")
+# As in "**Note:** Save first." and "Note: Save first."
+_LABEL = regex.compile(r"(?:(\*\*|__)[^*_]{1,100}(?:[.:!?]\1|\1[.:])|\w[\w-]*:)(?=\s)")
+# Markup that opens a passage is a label too before this, as in "`--fast`: Skip the checks."
+_AFTER_A_TERM = regex.compile(r"(?::| [-–—])(?=\s)")
+_AFTER_A_STOP = regex.compile(
+    r"""(?<=[.!?:]["'”’)]?)(?: ?(?:\[\^[^\s\]]+\]|<!--[^>]*-->|\{[:.#][^{}]*\}))+"""
 )
 
 
@@ -57,5 +63,14 @@ def find_markup(text: str, definitions: EnvType) -> list[Span]:
     return spans + [Span(*m.span(), "extension") for p in _EXTENSIONS for m in p.finditer(text)]
 
 
-def find_asides(text: str) -> list[Place]:
-    return [match.span() for match in _ASIDE.finditer(text)]
+def find_asides(text: str, markup: Sequence[Span]) -> list[Place]:
+    """A label that opens the text, and the notes that follow its sentences."""
+    term_end = max((span.end for span in markup if span.start == 0), default=0)
+    label = (term_end and _AFTER_A_TERM.match(text, term_end)) or _LABEL.match(text)
+    labels = [(0, label.end())] if label else []
+    notes = _AFTER_A_STOP.finditer(text, label.end() if label else 0)
+    return labels + [note.span() for note in notes]
+
+
+def find_breaks(text: str) -> list[Place]:
+    return [match.span() for match in LINE_BREAK.finditer(text)]

@@ -21,6 +21,7 @@ class Passage:
     text: str  # the lines, joined by "\n"
     spans: Sequence[Span] = ()  # in `text`: what must come back exactly
     asides: Sequence[Place] = ()  # in `text`: what stands between sentences, as a footnote mark
+    breaks: Sequence[Place] = ()  # in `text`: what ends a sentence within a line, as `<br>`
 
 
 def find_lines(text: str) -> list[Place]:

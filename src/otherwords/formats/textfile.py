@@ -15,15 +15,16 @@ from otherwords.formats.lines import detect_encoding, is_compressed, read_exact_
 MAX_WHOLE_CHARACTERS = 20_000_000
 
 _MARK = "\ufeff"
+# A codec that handles the byte-order mark itself might not write the same one back.
+_HIDES_THE_MARK = ("utf-8-sig", "utf-16", "utf-32")
 
 
 class TextFile:
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path = path
+        encoding = encoding or detect_encoding(path)
         first = next(read_exact_lines(path, encoding), "")
-        # A codec that handles the byte-order mark itself might not write the same one back.
-        hides_the_mark = ("utf-8-sig", "utf-16", "utf-32")
-        if encoding is None or codecs.lookup(encoding).name in hides_the_mark:
+        if codecs.lookup(encoding).name in _HIDES_THE_MARK:
             encoding = detect_encoding(path)
             first = next(read_exact_lines(path, encoding), "")
         self.encoding = encoding
@@ -66,3 +67,12 @@ class TextFile:
         with io.TextIOWrapper(binary, self.encoding, newline="") as text:
             text.write(_MARK * self.has_mark)
             yield text
+
+
+def read_copy(copy: Path, name: str, encoding: str | None) -> tuple[TextFile, str]:
+    """A file and its whole text. Messages call it `name`, which is what the user knows."""
+    try:
+        file = TextFile(copy, encoding)
+        return file, file.read()
+    except InputError as error:
+        raise InputError(str(error).replace(str(copy), name)) from None

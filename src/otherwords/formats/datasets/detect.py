@@ -1,6 +1,7 @@
 """Telling a training set's format from its name and, where that leaves doubt, its content."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from otherwords.formats.datasets.plain import PlainLines
 from otherwords.formats.datasets.rasa import RasaFile
 from otherwords.formats.datasets.rasa_folder import RasaFolder
 from otherwords.formats.datasets.workbook import Workbook
-from otherwords.formats.lines import extension, is_compressed, read_lines
+from otherwords.formats.lines import extension, is_compressed
+from otherwords.formats.textfile import TextFile
 
 _BY_EXTENSION: dict[str, type[Dataset]] = {
     **dict.fromkeys((".yml", ".yaml"), RasaFile),
@@ -43,7 +45,9 @@ def open_dataset(path: Path, reading: Reading) -> Dataset:
     named = _BY_EXTENSION.get(kind)
     if named and named in _ARCHIVES:
         return named(path, reading)
-    head = [line for _, line in islice(read_lines(path, reading.encoding), _LINES_TO_TELL_BY)]
+    file = TextFile(path, reading.encoding)
+    reading = replace(reading, encoding=file.encoding)  # finding it may take a whole reading
+    head = [line for _, line in islice(file.lines(), _LINES_TO_TELL_BY)]
     filled = [line for line in head if line.strip()]
     first = filled[0] if filled else ""
     if first.startswith("```"):

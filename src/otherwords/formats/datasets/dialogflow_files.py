@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from otherwords.errors import InputError
+from otherwords.files import copy_permissions
 from otherwords.formats.archives import MAX_MEMBERS, open_zip
 from otherwords.formats.json_text import parse_json
-from otherwords.formats.textfile import TextFile
+from otherwords.formats.textfile import read_copy
 
 _NAME_IS_UTF8 = 0x800
 _BLOCK_BYTES = 2**20
@@ -30,11 +31,7 @@ class JsonFile:
 
     @classmethod
     def read(cls, path: Path, where: str, encoding: str | None) -> "JsonFile":
-        try:
-            file = TextFile(path, encoding)
-            text = file.read()
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), where)) from None
+        file, text = read_copy(path, where, encoding)
         return cls(where, text, parse_json(text, where), file.encoding, file.has_mark)
 
     def saved_alike(self, text: str) -> bytes:
@@ -76,9 +73,12 @@ class FolderFiles(ExportFiles):
         for name in self.names:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             if name not in changes:
-                shutil.copy(self.path / name, target / name)
+                shutil.copyfile(self.path / name, target / name)
             elif (content := changes[name]) is not None:
                 (target / name).write_bytes(content)
+            else:
+                continue
+            copy_permissions(self.path / name, target / name)
 
     def _note(self, child: Path, folders: list[Path]) -> None:
         if child.is_file():
@@ -142,7 +142,8 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+        name, reason = error.filename or path, error.strerror or error
+        raise InputError(f"Cannot read {name}: {reason}. Mend that, or export again.") from None
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from shutil import copyfile
 
 from otherwords.errors import InputError
+from otherwords.files import copy_permissions
 from otherwords.formats.datasets.interface import Growth
 from otherwords.formats.datasets.rasa_additions import HEADING
 from otherwords.formats.datasets.rasa_dataset import RasaDataset, by_intent
@@ -80,7 +81,7 @@ class RasaFolder(RasaDataset):
                         grown[path].write_with(additions, copy)
                     else:
                         copyfile(path, copy)
-                    copy.chmod(path.stat().st_mode & 0o777 | stat.S_IWUSR)
+                    copy_permissions(path, copy)
             except OSError as error:
                 raise InputError(
                     f"Cannot copy {path}: {error.strerror}. Mend that, or add --new-only."

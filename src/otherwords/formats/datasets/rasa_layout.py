@@ -21,7 +21,7 @@ def layout_of(intent: Intent, lines: Sequence[str]) -> Layout:
     found = next(filter(None, (_DASH.match(lines[n]) for n in range(intent.lines.start, -1, -1))))
     dash = found[0] if found[0].endswith(" ") else f"{found[0]} "
     own = (lines[n] for n in intent.lines if lines[n].strip())
-    next((line for line in own if _EXAMPLES_KEY.match(line)), None)
+    next((line for line in own if _EXAMPLES_KEY.match(line)), None)  # skip to the examples
     step = _indent(next(own, "")) - len(dash)
     if intent.is_list_form:
         return Layout(dash, list_step=max(step, 0))
