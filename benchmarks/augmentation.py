@@ -10,13 +10,13 @@ from benchmarks import embedder, nlpaug_baseline
 from benchmarks.cache import digest, remembered_vectors
 from benchmarks.classifiers import embedding_accuracy, tfidf_accuracy
 from benchmarks.intent_study import VARIANTS, IntentStudy, Metric
-from benchmarks.results import provenance, write_results
 from benchmarks.samples import INTENT_SETS
 from benchmarks.seed_table import seed_table
 from benchmarks.tagger import slot_f1
 from benchmarks.training_sets import Augmenters, digest_of_models
 from otherwords import OtherwordsError, Paraphraser
 from otherwords.engine.hub import open_model
+from otherwords.experiments.results import provenance, write_results
 
 
 def parse_arguments() -> argparse.Namespace:

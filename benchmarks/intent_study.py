@@ -8,8 +8,9 @@ from typing import Any
 
 from benchmarks.cache import digest, remembered
 from benchmarks.few_shot import Labelled, draw, read_examples
-from benchmarks.results import Row, row
+from benchmarks.results import printed_row
 from benchmarks.training_sets import Augmenters, TrainingSets
+from otherwords.experiments.results import Row
 
 SWAP_SLOTS = "otherwords-swap-slots"
 VARIANTS = ("originals", "repeated", "nlpaug", "otherwords", SWAP_SLOTS)
@@ -65,7 +66,9 @@ class IntentStudy:
             notes = {key: summary[key] for key in ("added", "sources_with_none", "rejected")}
         names = [name for name in self.metrics if self.has_slots or name != "slot_f1"]
         scores = {name: self._score(name, train, held_out) for name in names}
-        return row(self.data.name, variant, seed, {"examples": len(train), **scores}) | notes
+        return (
+            printed_row(self.data.name, variant, seed, {"examples": len(train), **scores}) | notes
+        )
 
     def _score(self, metric: str, train: list[Labelled], held_out: list[Labelled]) -> float:
         path = self.cache / "scores" / f"{metric}-{digest(train, held_out)}.json"

@@ -10,9 +10,10 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import samples
-from benchmarks.results import Row, provenance, row, write_results
+from benchmarks.results import printed_row
 from benchmarks.sheet import write_sheets
 from otherwords import Paraphraser
+from otherwords.experiments.results import Row, provenance, write_results
 from otherwords.metrics.ranking import auc
 from otherwords.text.distance import change, new_word_share
 
@@ -71,7 +72,7 @@ class Benchmark:
                 ("word-overlap", [1 - change(*pair) for pair in pairs]),
             ):
                 figures = {"pairs": len(pairs), "auc": auc(scores, labels)}
-                yield row(name, variant, self.seed, figures)
+                yield printed_row(name, variant, self.seed, figures)
 
     def measure_speed(self) -> Iterator[Row]:
         command = ["paraphrase", ONE_SENTENCE, "--model", self.arguments.model]
@@ -79,7 +80,7 @@ class Benchmark:
             if value := getattr(self.arguments, flag):
                 command += [f"--{flag}", str(value)]
         timed = subprocess.check_output([sys.executable, "-m", "benchmarks.start_up", *command])
-        yield row("one-sentence", "otherwords", self.seed, json.loads(timed))
+        yield printed_row("one-sentence", "otherwords", self.seed, json.loads(timed))
 
         texts = [text for _, text in self.sentences[: self.arguments.speed_sentences]]
         outputs, rate = self._run(texts)
@@ -117,7 +118,7 @@ class Benchmark:
         self, data: str, variant: str, outputs: Outputs, metrics: dict[str, float]
     ) -> Row:
         self.to_read.append((data, variant, outputs))
-        return row(data, variant, self.seed, metrics)
+        return printed_row(data, variant, self.seed, metrics)
 
 
 def main() -> None:

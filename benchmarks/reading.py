@@ -4,8 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.results import row, write_results
+from benchmarks.results import printed_row
 from benchmarks.sheet import read_marks, usable_share
+from otherwords.experiments.results import write_results
 
 
 def main() -> None:
@@ -23,7 +24,9 @@ def main() -> None:
         figures["meaning_differs"] = sum(own.count("M") for own in marked)
         figures["unnatural"] = sum(own.count("F") for own in marked)
         earlier = rows[data, variant]
-        rows[data, variant] = row(data, variant, earlier["seed"], earlier["metrics"] | figures)
+        rows[data, variant] = printed_row(
+            data, variant, earlier["seed"], earlier["metrics"] | figures
+        )
     write_results(arguments.output, {**results, "rows": list(rows.values())})
 
 

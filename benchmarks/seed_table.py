@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean, stdev
+from statistics import fmean
 
-from benchmarks.results import Row
+from otherwords.experiments.cells import markdown_table, spread
+from otherwords.experiments.results import Row
 
 
 def seed_table(rows: Sequence[Row], metrics: Sequence[str], control: str) -> str:
@@ -15,19 +16,13 @@ def seed_table(rows: Sequence[Row], metrics: Sequence[str], control: str) -> str
     metrics = [name for name in metrics if any(name in row["metrics"] for row in rows)]
     header = ["Data", "Variant", "Examples"]
     header += [title for name in metrics for title in (name, f"vs {control}")]
-    lines = [header, ["---"] * 2 + ["--:"] * (len(header) - 2)]
+    lines = []
     for (data, variant), own in by_seed.items():
         paired = {} if variant == control else by_seed.get((data, control), {})
         cells = [data, variant, f"{fmean(figures['examples'] for figures in own.values()):.0f}"]
         for name in metrics:
             scores = {seed: figures[name] for seed, figures in own.items() if name in figures}
             gains = [score - paired[seed][name] for seed, score in scores.items() if seed in paired]
-            cells += [_spread(list(scores.values()), ".1f"), _spread(gains, "+z.1f")]
+            cells += [spread(list(scores.values())), spread(gains, signed=True)]
         lines.append(cells)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _spread(values: Sequence[float], style: str) -> str:
-    if not values:
-        return ""
-    return format(fmean(values), style) + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+    return markdown_table(header, lines, labels=2)

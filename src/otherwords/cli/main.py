@@ -10,6 +10,7 @@ import typer
 
 import otherwords
 from otherwords.cli.augment import augment
+from otherwords.cli.compare import compare
 from otherwords.cli.evaluate import evaluate
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, rewrite, train, evaluate):
+for command in (paraphrase, judge, augment, rewrite, train, evaluate, compare):
     app.command()(command)
 
 

@@ -1,0 +1,77 @@
+"""A study's standings as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from otherwords.experiments.cells import markdown_table, spread
+from otherwords.experiments.standings import JUDGE_METRICS, Standing
+from otherwords.experiments.study import Study
+
+_DECIMALS = 2
+_NONE = "–"
+_KEY = (
+    "A cell is the mean ± the standard deviation over seeds, "
+    "or one seed's score with its 95% bootstrap interval."
+)
+
+
+def study_tables(study: Study, standings: Sequence[Standing], scored_on: str) -> str:
+    blocks = []
+    for data in study.data:
+        own = [standing for standing in standings if standing.data == data]
+        blocks += [f"## {data} ({scored_on})", *_blocks(study, own)]
+    return "\n\n".join([*blocks, _KEY])
+
+
+def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
+    scored = [standing for standing in standings if standing.rows]
+    if generators := [standing for standing in scored if not standing.is_judge]:
+        yield _scores("Variant", generators, study.metrics)
+    if judges := [standing for standing in scored if standing.is_judge]:
+        yield _scores("Judge", judges, JUDGE_METRICS)
+    published = [
+        (standing, figures)
+        for standing in standings
+        if (figures := study.variants[standing.variant].published.get(standing.data))
+    ]
+    if published:
+        yield _beside_published(published)
+    lacking = [
+        f"- {standing.variant}, seed {seed}: {why}"
+        for standing in standings
+        for seed, why in standing.lacking.items()
+    ]
+    if lacking:
+        yield "\n".join(lacking)
+
+
+def _scores(title: str, standings: Sequence[Standing], metrics: Sequence[str]) -> str:
+    lines = [
+        [standing.variant, str(len(standing.rows)), *(_cell(standing, name) for name in metrics)]
+        for standing in standings
+    ]
+    return markdown_table([title, "Seeds", *metrics], lines)
+
+
+def _cell(standing: Standing, metric: str) -> str:
+    score = spread(standing.values(metric), _DECIMALS) or _NONE
+    if interval := standing.interval(metric):
+        return f"{score} [{', '.join(map(_figure, interval))}]"
+    return score
+
+
+def _beside_published(published: Sequence[tuple[Standing, dict[str, float]]]) -> str:
+    metrics = list(dict.fromkeys(name for _, figures in published for name in figures))
+    lines = []
+    for standing, figures in published:
+        cells = [standing.variant]
+        for name in metrics:
+            ours = standing.values(name)
+            cells += [_figure(fmean(ours) if ours else None), _figure(figures.get(name))]
+        lines.append(cells)
+    header = [title for name in metrics for title in (name, "published")]
+    return markdown_table(["Variant", *header], lines)
+
+
+def _figure(value: float | None) -> str:
+    return _NONE if value is None else f"{value:z.{_DECIMALS}f}"
