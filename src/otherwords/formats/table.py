@@ -1,7 +1,7 @@
 """CSV and TSV: splitting them into records, and reading those under a header row."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -23,15 +23,51 @@ class Record:
     where: str
 
 
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    delimiter: str
+    line: int
+
+
 def parse_table(lines: Lines, name: str, column: str, delimiter: str) -> Iterator[Row]:
     """The rows under the first line that names `column`. That line may show another delimiter."""
-    delimiter, header = _find_header(islice(lines, MAX_TITLE_ROWS), name, column, delimiter)
+    found = find_header(islice(lines, MAX_TITLE_ROWS), delimiter, lambda names: column in names)
+    if not found:
+        raise InputError(
+            f"{name}: no header row names a {column!r} column. Add one as the first line."
+        )
+    yield from rows_under(found, lines, name)
+
+
+def find_header(lines: Lines, usual: str, fits: Callable[[list[str]], bool]) -> Header | None:
+    """The first line whose names fit, when split at `usual` or else at another delimiter."""
+    for number, line in lines:
+        for delimiter in usual + DELIMITERS:
+            try:
+                names = [field_name(cell) for cell in split_cells([line], delimiter)]
+            except csv.Error:
+                continue
+            if fits(names):
+                return Header(names, delimiter, number)
+    return None
+
+
+def check_distinct(names: Sequence[str], where: str) -> None:
+    if twice := next((name for name in names if name and names.count(name) > 1), None):
+        raise InputError(f"{where}: two columns are called {twice!r}.")
+
+
+def rows_under(header: Header, lines: Lines, name: str) -> Iterator[Row]:
+    """The filled rows of the lines that follow the header."""
+    names, delimiter = header.names, header.delimiter
+    check_distinct(names, f"{name}, line {header.line}")
     ended = ((number, line + "\n") for number, line in lines)
-    for record in parse_records(ended, name, delimiter, len(header)):
-        check_width(record, len(header), delimiter)
+    for record in parse_records(ended, name, delimiter, len(names)):
+        check_width(record, len(names), delimiter)
         if record.written.replace(delimiter, "").strip():
-            cells = record.cells + [""] * len(header)
-            yield Row(dict(zip(header, cells, strict=False)), record.where)
+            cells = record.cells + [""] * len(names)
+            yield Row(dict(zip(names, cells, strict=False)), record.where)
 
 
 def parse_records(lines: Lines, name: str, delimiter: str, width: int | None) -> Iterator[Record]:
@@ -51,6 +87,10 @@ def parse_records(lines: Lines, name: str, delimiter: str, width: int | None) ->
             else:
                 record = _record_over_lines(chain([entry], ahead, lines), delimiter, where)
                 ahead = []
+        else:
+            # Nor does a quote mark that opens one cell, and happens to close a later one.
+            if delimiter == "\t" and len(record.cells) < line.count("\t") + 1 == width:
+                record = Record(line.rstrip("\r\n").split("\t"), line, where)
         yield record
 
 
@@ -93,17 +133,3 @@ def _record_over_lines(lines: Lines, delimiter: str, where: str) -> Record:
         return Record(split_cells(taking(), delimiter), "".join(taken), where)
     except csv.Error as error:
         raise InputError(f"{where}: {error}. Close or double the quote marks.") from None
-
-
-def _find_header(lines: Lines, name: str, column: str, usual: str) -> tuple[str, list[str]]:
-    for number, line in lines:
-        for delimiter in usual + DELIMITERS:
-            try:
-                header = [field_name(cell) for cell in split_cells([line], delimiter)]
-            except csv.Error:
-                continue
-            if column in header:
-                if twice := next((h for h in header if h and header.count(h) > 1), None):
-                    raise InputError(f"{name}, line {number}: two columns are called {twice!r}.")
-                return delimiter, header
-    raise InputError(f"{name}: no header row names a {column!r} column. Add one as the first line.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Wording:
     text: str
     usable: bool = True
@@ -12,7 +12,7 @@ class Wording:
     is_listed: bool = False  # one of a `paraphrases` list, or of a set
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Record:
     """One row: a source and other wordings of it, good or bad."""
 
