@@ -6,7 +6,7 @@ as close to its overlap as it safely can, so that overlap says as little as it c
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,13 @@ MAX_OVERLAP = 0.5
 SAME_STORY = 0.3
 
 # The search for a source's candidates is as wide as its demand.
-_LEAST_CANDIDATES = 60
-_CANDIDATES_A_NEGATIVE = 12
-_POSTINGS_A_CANDIDATE = 40  # read from the source's rarest word on
+_LEAST_CANDIDATES = 80
+_CANDIDATES_A_NEGATIVE = 10
+_POSTINGS_A_CANDIDATE = 30  # read from the source's rarest word on
 
 # A near-copy has most of the shorter text's words, but for those of a contraction.
 _COPY_SHARE = 0.8
-_COPY_SLACK = 2
+_CONTRACTION_WORDS = 2
 
 Indexes = NDArray[np.intp]
 
@@ -81,6 +81,7 @@ class _Corpus:
         self._sizes = np.array([len(found) for found in self.word_sets])
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._words = np.array([w for found in self.word_sets for w in found], np.intp)
+        self._slack = _CONTRACTION_WORDS * np.array(["'" in t or "’" in t for t in self.texts])
         owners = np.repeat(np.arange(len(self.texts)), self._sizes)
         self._idf = np.log((1 + len(self.texts)) / np.bincount(self._words))
         self._norms = np.bincount(owners, self._idf[self._words] ** 2, len(self.texts)) ** 0.5
@@ -93,23 +94,21 @@ class _Corpus:
 
     def negatives(self, source: int, wanted: Sequence[float]) -> Iterator[int]:
         """A distinct text for each wanted overlap, while there are any."""
-        family = [source, *self._linked[source]]
+        family = np.array([source, *self._linked[source]])
         width = _LEAST_CANDIDATES + _CANDIDATES_A_NEGATIVE * len(wanted)
-        others, overlaps, may_copy = self._candidates(family, width)
+        others, overlaps = self._candidates(family, width)
+        is_copy = self._copy_test(family)
         for overlap in sorted(wanted, reverse=True):
             while len(others) and overlaps[best := np.abs(overlaps - overlap).argmin()] < np.inf:
                 overlaps[best] = np.inf
-                other = int(others[best])
-                if not (may_copy[best] and self._copies_any(other, family)):
+                if not is_copy(other := int(others[best])):
                     yield other
                     break
 
-    def _candidates(
-        self, family: list[int], width: int
-    ) -> tuple[Indexes, NDArray[np.float64], NDArray[np.bool_]]:
-        """For a source and its paraphrases: texts, their overlaps, and which could be copies."""
+    def _candidates(self, family: Indexes, width: int) -> tuple[Indexes, NDArray[np.float64]]:
+        """For a source followed by its paraphrases: texts of other stories, and their overlaps."""
         source = family[0]
-        own, _ = self._words_of(np.array([source]))
+        own, _ = self._words_of(family[:1])
         others = self._sharing_most(own, self._component[source], width)
         found, rows = self._words_of(others)
 
@@ -119,7 +118,7 @@ class _Corpus:
         shared = total(np.isin(found, own, kind="table"))
         overlaps = shared / (self._sizes[others] + len(own) - shared)
         # The story: each word's idf, times the number of the family's texts that have it.
-        family_words, _ = self._words_of(np.array(family))
+        family_words, _ = self._words_of(family)
         uses = np.bincount(family_words, minlength=len(self._idf))
         norm = (uses[family_words] * self._idf[family_words] ** 2).sum() ** 0.5
         cosines = total(uses[found] * self._idf[found] ** 2) / (norm * self._norms[others])
@@ -129,9 +128,7 @@ class _Corpus:
         is_passed_over = np.zeros(len(self.texts), bool)
         is_passed_over[components[is_too_close]] = True
         is_safe = ~is_passed_over[components]
-        shortest = np.minimum(self._sizes[others], self._sizes[family].min())
-        may_copy = total(uses[found] > 0) >= _COPY_SHARE * shortest - _COPY_SLACK
-        return others[is_safe], overlaps[is_safe], may_copy[is_safe]
+        return others[is_safe], overlaps[is_safe]
 
     def _words_of(self, texts: Indexes) -> tuple[Indexes, Indexes]:
         """These texts' words end to end, and for each word its text's place in `texts`."""
@@ -152,15 +149,22 @@ class _Corpus:
         nearest = np.argsort(distances.astype(np.uint8), kind="stable")[:width]
         return np.asarray(others[nearest], np.intp)
 
-    def _copies_any(self, other: int, family: Sequence[int]) -> bool:
-        """The full test is slow, so it is kept for texts that share most of the shorter's words."""
-        own = self.word_sets[other]
-        return any(
-            is_near_copy(self.texts[other], self.texts[member])
-            for member in family
-            if len(own & (theirs := self.word_sets[member]))
-            >= _COPY_SHARE * min(len(own), len(theirs)) - _COPY_SLACK
-        )
+    def _copy_test(self, family: Indexes) -> Callable[[int], bool]:
+        """`is_near_copy` is slow, so it is kept for the members that share enough words."""
+        family_words, members = self._words_of(family)
+        holders: dict[int, list[int]] = defaultdict(list)
+        for word, member in zip(family_words.tolist(), members.tolist(), strict=True):
+            holders[word].append(member)
+        sizes, slack = self._sizes[family], self._slack[family]
+
+        def is_copy(other: int) -> bool:
+            found = [member for word in self.word_sets[other] for member in holders.get(word, ())]
+            shared = np.bincount(np.array(found, np.intp), minlength=len(family))
+            shorter = np.minimum(sizes, self._sizes[other])
+            close = family[shared + np.maximum(slack, self._slack[other]) >= _COPY_SHARE * shorter]
+            return any(is_near_copy(self.texts[other], self.texts[member]) for member in close)
+
+        return is_copy
 
 
 def _components(linked: Sequence[Sequence[int]]) -> Indexes:
