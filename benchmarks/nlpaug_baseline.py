@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from otherwords.batching import in_chunks
 from otherwords.engine.hub import fetch_base
 from otherwords.engine.manifest import Base
 
@@ -17,6 +19,7 @@ AUGMENTERS = (
     "random-delete",
     "wordnet-substitute",
 )
+_MAX_LIST = 32  # nlpaug misaligns longer lists
 
 
 def can_run(augmenter: str) -> bool:
@@ -42,8 +45,12 @@ def augment(augmenter: str, texts: Sequence[str], n: int, seed: int) -> list[lis
     random.seed(seed)
     np.random.seed(seed)
     torch.manual_seed(seed)
-    # One text a batch: nlpaug does not mask its padding, and misaligns lists of over 32.
-    return [built.augment([text] * n) for text in texts]
+    edits = {}
+    by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+    for batch in in_chunks(by_length, max(_MAX_LIST // n, 1)):
+        made = built.augment([texts[index] for index in batch for _ in range(n)])
+        edits.update(zip(batch, in_chunks(made, n), strict=True))
+    return [edits[index] for index in range(len(texts))]
 
 
 def _build(kind: str, action: str) -> Any:
@@ -57,7 +64,18 @@ def _build(kind: str, action: str) -> Any:
 
     # nlpaug 1.1.11 calls this method, which transformers 5 lacks.
     PreTrainedTokenizerFast._convert_token_to_id = _token_to_id
-    return word.ContextualWordEmbsAug(str(fetch_base(DISTILBERT)), "bert", action)
+    augmenter = word.ContextualWordEmbsAug(str(fetch_base(DISTILBERT)), "bert", action)
+    augmenter.model.model.forward = partial(_logits_at_the_mask, augmenter.model)
+    return augmenter
+
+
+def _logits_at_the_mask(wrapper: Any, input_ids: Any, attention_mask: Any) -> tuple[Any]:
+    """nlpaug does not mask its padding, and reads only the masked position's logits."""
+    model = wrapper.model
+    states = model.distilbert(input_ids, attention_mask=input_ids != wrapper.pad_id)[0]
+    masked = states[range(len(states)), (input_ids == wrapper.mask_id).int().argmax(1)]
+    hidden = model.vocab_layer_norm(model.activation(model.vocab_transform(masked)))
+    return (model.vocab_projector(hidden)[:, None].expand(-1, states.shape[1], -1),)
 
 
 def _token_to_id(tokenizer: Any, token: str) -> int:

@@ -6,7 +6,7 @@ from otherwords import Judge, Paraphraser
 from otherwords.learn.evaluators.pretrained import PretrainedJudge
 from otherwords.learn.generators.interface import Output
 from otherwords.learn.generators.pretrained import PretrainedGenerator
-from otherwords.learn.recipe import GeneratorModel, JudgeModel
+from otherwords.learn.recipe.models import GeneratorModel, JudgeModel
 
 
 class NoJudge(Judge):

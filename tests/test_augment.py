@@ -338,3 +338,25 @@ def test_a_space_inside_a_span_outlasts_a_swap(grow):
         (new["text"], [new["text"][e["start"] : e["end"]] for e in new["entities"]])
         for new in added
     ] == [("book Hull for Monday", ["Hull", "Monday"]), ("rain in York", ["York"])]
+
+
+def test_a_bare_value_is_said_once_as_an_answer_if_the_judge_agrees(tmp_path):
+    texts = ["Leeds", "Paris, France", "York?", "Neverland", "Hull"]
+    rows = [
+        row(text, "inform", entity(text, text.split(",")[0].rstrip("?"), "city")) for text in texts
+    ]
+    rows[-1]["entities"] = []
+    paraphraser = offering()
+    paraphraser.score = lambda pairs: [
+        0.9 if new.startswith("it's") and "Never" not in new else 0.8 for _, new in pairs
+    ]
+    paraphraser.augment(save(tmp_path / "in.jsonl", rows), tmp_path / "out.jsonl")
+    assert [(new["text"], new["entities"]) for new in additions(tmp_path / "out.jsonl")] == [
+        ("it's Leeds", [{"start": 5, "end": 10, "entity": "city"}]),
+        ("it's Paris, France", [{"start": 5, "end": 10, "entity": "city"}]),
+    ]
+    again = paraphraser.augment(tmp_path / "out.jsonl", tmp_path / "again.jsonl")
+    assert again.added == 0
+    assert (
+        paraphraser.augment(tmp_path / "in.jsonl", tmp_path / "o.jsonl", change="order").added == 0
+    )

@@ -17,7 +17,7 @@ from otherwords import InputError, Judge, ModelError, Paraphraser
 from otherwords.engine import cache
 from otherwords.engine.manifest import Manifest
 from otherwords.learn.evaluators.pretrained import PretrainedJudge
-from otherwords.learn.recipe import JudgeModel
+from otherwords.learn.recipe.models import JudgeModel
 from tests.agreement import generator_log_probabilities, judge_probabilities
 
 PAIR = ("open the door today", "unlock the door today")

@@ -5,7 +5,7 @@ import pytest
 
 from otherwords import RecipeError
 from otherwords.engine.hub import BUNDLED as MODELS
-from otherwords.learn.recipe_file import BUNDLED, load_recipe, recipe_text
+from otherwords.learn.recipe.file import BUNDLED, load_recipe, recipe_text
 
 ROOT = Path(__file__).parents[1]
 
@@ -68,7 +68,7 @@ def test_a_mistake_gets_one_clear_message(override, message):
 def test_missing_things_are_named(tmp_path):
     with pytest.raises(RecipeError, match=r"--set data\.train="):
         load_recipe("judge")
-    with pytest.raises(RecipeError, match="one of: generator"):
+    with pytest.raises(RecipeError, match=r"one of: .*generator"):
         load_recipe("absent")
     (tmp_path / "bad.toml").write_text("[data\n")
     with pytest.raises(RecipeError, match="not valid TOML"):

@@ -127,6 +127,7 @@ def test_a_break_within_a_line_parts_two_sentences_unless_it_is_in_markup():
     ("source", "draft", "expected"),
     [
         ("We walk 10~miles each day.", "Daily we cover 10 miles.", "Daily we cover 10~miles."),
+        ("We walk 10~km each day.", "Daily we cover 10 km.", "Daily we cover 10~km."),
         ("See~page 10 for the rest.", "For more, see page 10.", "For more, see~page 10."),
         ("We walk~far each day.", "Daily we go far.", "Daily we go far."),
         ("We walk~far, `a`.", "Daily we walk far, Delta.", "Daily we walk~far, `a`."),
@@ -356,6 +357,12 @@ def test_the_input_is_replaced_only_when_asked(run, tmp_path):
     assert (unused.judged, (tmp_path / "a.md").read_text()) == ([], OLD)
     run("a.md", "-o", "a.md", "--overwrite")
     assert (tmp_path / "a.md").read_text() == NEW
+
+
+def test_a_file_that_nests_too_deep_is_named(run, tmp_path):
+    (tmp_path / "a.md").write_text(">" * 200)
+    with pytest.raises(InputError, match=r"^a\.md, line 1: .* deep"):
+        run("a.md")
 
 
 def test_standard_input_is_read(run, tmp_path):

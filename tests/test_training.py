@@ -1,4 +1,3 @@
-import json
 import shutil
 import signal
 
@@ -10,17 +9,14 @@ from otherwords import InputError, Judge, ModelError, Paraphraser, RecipeError, 
 from otherwords.learn.curricula.shuffle import Shuffle
 from otherwords.learn.generators.interface import Output
 from otherwords.learn.generators.pretrained import PretrainedGenerator
-from otherwords.learn.loop import learning_rate
-from otherwords.learn.recipe import GeneratorModel, Training
+from otherwords.learn.optimizers import rate_share
+from otherwords.learn.recipe.models import GeneratorModel
+from otherwords.learn.recipe.training import Training
 from otherwords.learn.run import train
 from tests import toys
+from tests.toys import logged
 
 SHORT = ["training.epochs=2", "training.checkpoint_every=4", "training.log_every=3"]
-
-
-def logged(folder):
-    rows = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
-    return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]
 
 
 def opened(folder):
@@ -199,6 +195,6 @@ def test_an_epoch_holds_every_example_once():
 
 
 def test_the_rate_rises_then_falls():
-    settings = Training(learning_rate=1.0, warmup_share=0.2, final_rate_share=0.2)
-    rates = [learning_rate(settings, step, 10) for step in range(10)]
+    settings = Training(warmup_share=0.2, final_rate_share=0.2)
+    rates = [rate_share(settings, step, 10) for step in range(10)]
     assert rates == pytest.approx([0.5, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3])

@@ -143,3 +143,14 @@ def _network(kind):
         pos_att_type=["p2c", "c2p"],
     )
     return transformers.DebertaV2ForSequenceClassification(config)
+
+
+def tiny(kind, **more):
+    """Overrides that shrink a bundled recipe's recurrent model."""
+    sizes = {"embedding": 16, "hidden": 32, "encoder_hidden": 16, "max_tokens": 8, **more}
+    return [f"model.kind={kind}", *(f"model.{key}={value}" for key, value in sizes.items())]
+
+
+def logged(folder):
+    rows = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]

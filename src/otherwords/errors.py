@@ -23,3 +23,10 @@ class TrainingError(OtherwordsError):
 
 class MissingExtraError(OtherwordsError, ImportError):
     """The feature needs an optional group of packages."""
+
+    @classmethod
+    def of_train(cls, job: str, missing: list[str]) -> "MissingExtraError":
+        return cls(
+            f"{job} needs the `train` extra ({', '.join(missing)} not installed). "
+            'In the otherwords checkout, run: pip install ".[train]"'
+        )

@@ -67,7 +67,7 @@ class Paraphraser(Pipeline):
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> str:
         """A document with its prose reworded. A sentence with no good paraphrase stays."""
-        from otherwords.augment.rewrite import rewrite_text
+        from otherwords.augment.rewrite import rewrite_document
 
         options = Options(1, change, keep, min_meaning, seed, explain=False)
-        return rewrite_text(self, text, options, markdown, progress)
+        return rewrite_document(self, text, options, markdown, progress).text

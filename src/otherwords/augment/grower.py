@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from otherwords.augment.frames import framed, is_an_answer
 from otherwords.augment.intents import IntentIndex
 from otherwords.augment.journal import Journal, wording_of
 from otherwords.augment.quotas import Quotas
@@ -16,7 +17,6 @@ from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.options import MAX_N, Options
 from otherwords.pipeline.pipeline import Pipeline
 from otherwords.pipeline.results import NOT_AT_FAULT, Paraphrase, Result
-from otherwords.text.spans import Span, Text
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Grower:
         for source, first, second in zip(
             sources, results, self._paraphrase(sources, again), strict=True
         ):
-            outcome = self._choose(source, second or first)
+            outcome = self._choose(source, self._or_framed(source, second or first))
             self.quotas.record(source.intent, len(outcome.added))
             yield outcome
 
@@ -52,12 +52,19 @@ class Grower:
         results: dict[int, Result] = {}
         for count, indexes in by_count.items():
             if count:
-                texts = [_with_spans(sources[index].utterance) for index in indexes]
+                texts = [sources[index].utterance.as_text() for index in indexes]
                 keywords = asdict(replace(self.options, n=count, explain=True))
                 results.update(
                     zip(indexes, self.pipeline.paraphrase_many(texts, **keywords), strict=True)
                 )
         return [results.get(index) for index in range(len(sources))]
+
+    def _or_framed(self, source: Example, result: Result | None) -> Result | None:
+        may_be_framed = source.intent is not None and self.options.change == "any"
+        if not (result and may_be_framed and is_an_answer(source.utterance, result)):
+            return result
+        scorer, least = self.pipeline.load()[1], self.pipeline.pass_mark(self.options)
+        return replace(result, paraphrases=framed(source.utterance, scorer, least))
 
     def _is_worth_more(self, source: Example, result: Result, offered: set[str]) -> bool:
         """`offered` gathers the batch's wordings, as only the first source to have one keeps it."""
@@ -115,10 +122,6 @@ class Grower:
         if self.intents.has_strayed(source, new):
             return "other_intent"
         return None if self.dataset.can_hold(source, new) else "unwritable"
-
-
-def _with_spans(utterance: Utterance) -> Text:
-    return Text(utterance.text, [Span(s.start, s.end, s.entity) for s in utterance.slots])
 
 
 def _with_slots(paraphrase: Paraphrase, source: Utterance) -> Utterance:

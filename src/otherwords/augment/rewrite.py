@@ -39,16 +39,6 @@ class _Edit:
     text: str
 
 
-def rewrite_text(
-    pipeline: Pipeline,
-    text: str,
-    options: Options,
-    markdown: bool,
-    progress: Callable[[int, int], None],
-) -> str:
-    return rewrite_document(pipeline, text, options, markdown, progress).text
-
-
 def rewrite_document(
     pipeline: Pipeline,
     text: str,
@@ -58,7 +48,7 @@ def rewrite_document(
     can_encode: Callable[[str], bool] = lambda text: True,
     name: str = "The text",
 ) -> Rewritten:
-    """As `rewrite_text`, with counts. A paraphrase that fails `can_encode` is not used."""
+    """A paraphrase that fails `can_encode` is not used. Messages call the text `name`."""
     whole = as_text(text, name)
     if whole.spans:
         raise InputError("A document cannot have spans. Give a string, and use keep.")

@@ -22,9 +22,7 @@ def augment(
     n: Annotated[
         int, Option("-n", metavar="N", help=f"New examples for each one, 1 to {MAX_N}.")
     ] = 3,
-    text_column: Annotated[
-        str | None, Option(metavar="NAME", help="The column or field with the text.")
-    ] = None,
+    text_column: options.TextColumn = None,
     label_column: Annotated[
         str | None, Option(metavar="NAME", help="The column or field with the intent.")
     ] = None,

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import otherwords
+from otherwords.cli.adapt import adapt
 from otherwords.cli.augment import augment
 from otherwords.cli.compare import compare
 from otherwords.cli.evaluate import evaluate
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, rewrite, train, evaluate, compare):
+for command in (paraphrase, judge, augment, rewrite, adapt, train, evaluate, compare):
     app.command()(command)
 
 

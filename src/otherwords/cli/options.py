@@ -18,6 +18,9 @@ Input = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The input's encoding, if it is not told rightly.")
 ]
+TextColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column or field with the text.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON line for each input row.")]
 Change = Annotated[str, Option(metavar="words|order|any", help="What may change.")]
 Keep = Annotated[

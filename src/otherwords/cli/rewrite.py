@@ -12,7 +12,7 @@ from otherwords.cli.terminal import note, progress_bar, show
 from otherwords.engine.hub import DEFAULT_GENERATOR
 from otherwords.errors import InputError
 from otherwords.formats.document import Document
-from otherwords.formats.lines import extension
+from otherwords.formats.lines import display_name, extension
 from otherwords.pipeline.options import Options
 
 
@@ -61,6 +61,7 @@ def rewrite(
             not is_plain,
             lambda done, total: update(completed=done, total=total),
             document.file.can_encode,
+            display_name(file),
         )
     if target:
         document.write(new.text, target)

@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from otherwords.cli import options
-from otherwords.cli.terminal import note, progress_bar
-
-_INTERRUPTED = 130
+from otherwords.cli.steps import showing_steps
+from otherwords.cli.terminal import note
 
 
 def train(
@@ -27,28 +26,17 @@ def train(
     """Train a generator or a judge."""
     from otherwords.learn import run  # loads torch, which no other command may
 
-    with progress_bar("Steps") as update:
-
-        def on_step(step: int, total: int, figures: dict[str, float]) -> None:
-            update(completed=step, total=total)
-            if figures:
-                listed = "  ".join(f"{name} {value:.4g}" for name, value in figures.items())
-                note(f"step {step}/{total}  {listed}")
-
-        try:
-            outcome = run.train(
-                recipe,
-                output,
-                set=overrides or (),
-                resume=resume,
-                minutes=minutes,
-                device=device,
-                threads=threads,
-                on_step=on_step,
-                on_note=note,
-            )
-        except KeyboardInterrupt:
-            note("Stopped. Run the same command with --resume to go on.")
-            raise Exit(_INTERRUPTED) from None
+    with showing_steps("Stopped. Run the same command with --resume to go on.") as on_step:
+        outcome = run.train(
+            recipe,
+            output,
+            set=overrides or (),
+            resume=resume,
+            minutes=minutes,
+            device=device,
+            threads=threads,
+            on_step=on_step,
+            on_note=note,
+        )
     rest = "" if outcome.finished else " Add --resume to go on."
     note(f"Saved {outcome.folder} at step {outcome.step} of {outcome.total_steps}.{rest}")

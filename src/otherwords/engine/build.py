@@ -24,13 +24,13 @@ def build(model: Path, base: Path, output: Path) -> None:
     for file in (CONFIG_FILE, TOKENIZER_FILE):
         shutil.copyfile(base / file, output / file)
     if manifest.role == "generator":
-        check_is_t5(config, manifest.base.name)
+        check_is_t5(config, manifest.adapted_base().name)
         build_t5(config, weights, output)
     else:
-        entailment_index(config, manifest.base.name)
+        entailment_index(config, manifest.adapted_base().name)
         build_cross_encoder(config, weights, output)
     if not weights.all_merged:
-        raise damaged_adapter(model, f"it does not fit {manifest.base.name}")
+        raise damaged_adapter(model, f"it does not fit {manifest.adapted_base().name}")
 
 
 if __name__ == "__main__":

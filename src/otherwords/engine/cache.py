@@ -40,7 +40,9 @@ def built_model(model: Path, manifest: Manifest) -> Path:
         entry.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(entry.with_suffix(".lock")):
             if not _is_whole(entry):  # another process may have built it while this one waited
-                _build(model, manifest, entry)
+                base = manifest.adapted_base().name
+                _log.info("First use: preparing the %s from %s.", manifest.role, base)
+                build_at(model, manifest, entry)
     except OSError as error:
         raise ModelError(
             f"Cannot write to the cache {entry.parent}: {error.strerror}. "
@@ -60,10 +62,11 @@ def _key(model: Path, manifest: Manifest) -> str:
             digest = hashlib.file_digest(file, "sha256")
     except OSError as error:
         raise damaged_adapter(model, error.strerror) from None
-    base_files = [] if manifest.base.revision else sorted(Path(manifest.base.name).glob("*"))
+    base = manifest.adapted_base()
+    base_files = [] if base.revision else sorted(Path(base.name).glob("*"))
     changed = [path.stat().st_mtime_ns for path in base_files if path.is_file()]
     scale = manifest.lora_alpha / manifest.lora_rank
-    digest.update(repr((_BUILD_VERSION, manifest.base, changed, scale)).encode())
+    digest.update(repr((_BUILD_VERSION, base, changed, scale)).encode())
     return digest.hexdigest()[:20]
 
 
@@ -79,9 +82,8 @@ def _is_whole(entry: Path) -> bool:
         return False
 
 
-def _build(model: Path, manifest: Manifest, entry: Path) -> None:
-    _log.info("First use: preparing the %s from %s.", manifest.role, manifest.base.name)
-    base = fetch_base(manifest.base)
+def build_at(model: Path, manifest: Manifest, entry: Path) -> None:
+    base = fetch_base(manifest.adapted_base())
     for leftover in entry.parent.glob(f"{entry.name}.partial-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     partial = Path(tempfile.mkdtemp(prefix=f"{entry.name}.partial-", dir=entry.parent))

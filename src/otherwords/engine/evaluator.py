@@ -24,7 +24,7 @@ class Int8Evaluator:
     def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware) -> None:
         built = built_model(folder, manifest)
         self._config = read_config(built)
-        self._entailment = entailment_index(self._config, manifest.base.name)
+        self._entailment = entailment_index(self._config, manifest.adapted_base().name)
         self._tokenizer = load_tokenizer(built)
         onnxruntime = load_onnxruntime()
         options = onnxruntime.SessionOptions()

@@ -14,6 +14,7 @@ from otherwords.errors import InputError
 
 _END = "</s>"
 _BATCH_ROWS = 64
+_SAMPLED_FROM = 10  # the likeliest tokens
 
 
 class Request(NamedTuple):
@@ -46,21 +47,31 @@ class Int8Generator:
 
     def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]:
         """For each request, its `beams` best outputs. No sampling."""
+        return self._translate(requests, beams, beam_size=beams)
+
+    def sample(self, requests: Sequence[Request], count: int, seed: int) -> list[list[Hypothesis]]:
+        """For each request, `count` samples. The runtime takes only the first seed it is given."""
+        load_ctranslate2().set_random_seed(seed)
+        return self._translate(requests, count, beam_size=1, sampling_topk=_SAMPLED_FROM)
+
+    def _translate(
+        self, requests: Sequence[Request], count: int, **search: int
+    ) -> list[list[Hypothesis]]:
         if not requests:
             return []
         sources = [self._source(request.text) for request in requests]
-        limits = [2 * len(source) + 8 for source in sources]
+        limits = [most_tokens(len(source)) for source in sources]
         results = self._translator.translate_batch(
             sources,
             [self._target(request.move, request.opening) for request in requests],
-            beam_size=beams,
-            num_hypotheses=beams,
-            max_batch_size=max(_BATCH_ROWS // beams, 1),
+            num_hypotheses=count,
+            max_batch_size=max(_BATCH_ROWS // count, 1),
             max_input_length=0,
             max_decoding_length=max(limits),
             return_scores=True,
             return_end_token=True,
             disable_unk=True,
+            **search,
         )
         return [
             [
@@ -89,6 +100,11 @@ class Int8Generator:
     def _text(self, tokens: Sequence[str]) -> str:
         ids = [self._tokenizer.token_to_id(token) for token in tokens[1:]]
         return str(self._tokenizer.decode([index for index in ids if index is not None])).strip()
+
+
+def most_tokens(prompt_tokens: int) -> int:
+    """An output that reaches this length is not going to end."""
+    return 2 * prompt_tokens + 8
 
 
 def choose_device(hardware: Hardware) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from otherwords.engine.manifest import ADAPTER_FILE, MANIFEST_FILE, Base, Manifest, Role
+from otherwords.engine.manifest import MANIFEST_FILE, Base, Manifest, Role
 from otherwords.errors import ModelError
 
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -19,7 +19,7 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?")
 
 def open_model(name: str | Path, role: Role) -> tuple[Path, Manifest]:
     """The folder and manifest for a bundled name, a folder, or `owner/name[@revision]`."""
-    folder = _model_folder(name)
+    folder = model_folder(name)
     manifest = Manifest.read(folder)
     if manifest.role != role:
         raise ModelError(f"{name} is a {manifest.role}, but a {role} is needed here.")
@@ -60,7 +60,7 @@ def read_config(base_folder: Path) -> dict[str, Any]:
         raise ModelError(f"{path} is damaged ({error}). Delete it and fetch it again.") from None
 
 
-def _model_folder(name: str | Path) -> Path:
+def model_folder(name: str | Path) -> Path:
     bundled = sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST_FILE}"))
     if name in bundled:
         return BUNDLED / name
@@ -69,7 +69,8 @@ def _model_folder(name: str | Path) -> Path:
         return path
     on_hub = _HUB_NAME.fullmatch(name) if isinstance(name, str) else None
     if on_hub and not path.parent.is_dir():
-        return _download(on_hub[1], on_hub[2], (MANIFEST_FILE, ADAPTER_FILE))
+        snapshot = _download(on_hub[1], on_hub[2], (MANIFEST_FILE,))
+        return _download(on_hub[1], snapshot.name, Manifest.read(snapshot).files)
     raise ModelError(
         f"There is no model at {str(name)!r}. Give a model folder, a hub name (owner/name) "
         f"or a bundled name ({', '.join(bundled)})."

@@ -11,6 +11,8 @@ from otherwords.files import write_whole
 FORMAT = 1
 MANIFEST_FILE = "otherwords.json"
 ADAPTER_FILE = "adapter.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
+VOCABULARY_FILE = "vocabulary.json"
 RECIPE_FILE = "recipe.toml"
 
 Role = Literal["generator", "judge"]
@@ -37,16 +39,34 @@ class Drafting:
 
 @dataclass(frozen=True)
 class Manifest:
+    """An adapter names its base. A whole model, which runs on torch, gives its architecture."""
+
     role: Role
     kind: str
-    base: Base
-    lora_rank: int
-    lora_alpha: float
+    base: Base | None = None
+    lora_rank: int = 0
+    lora_alpha: float = 0.0
     drafting: Drafting | None = None
+    architecture: dict[str, Any] | None = None
     format: int = field(default=FORMAT)
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        """What the model needs beside this manifest."""
+        return (ADAPTER_FILE,) if self.base else (WEIGHTS_FILE, VOCABULARY_FILE)
+
+    def adapted_base(self) -> Base:
+        if self.base is None:
+            raise ModelError(
+                f"A {self.kind} is a whole model, and an adapter on a pretrained one is needed "
+                'here. To train it further, use model.kind = "trained".'
+            )
+        return self.base
+
     def write(self, folder: Path) -> None:
-        write_whole(folder / MANIFEST_FILE, json.dumps(asdict(self), indent=2).encode() + b"\n")
+        unused = ("architecture",) if self.base else ("base", "lora_rank", "lora_alpha")
+        fields = {name: value for name, value in asdict(self).items() if name not in unused}
+        write_whole(folder / MANIFEST_FILE, json.dumps(fields, indent=2).encode() + b"\n")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -59,7 +79,8 @@ class Manifest:
                     f"{FORMAT}. Upgrade otherwords."
                 )
             drafting = Drafting(**fields["drafting"]) if fields["role"] == "generator" else None
-            manifest = cls(**{**fields, "base": Base(**fields["base"]), "drafting": drafting})
+            base = None if "architecture" in fields else Base(**fields["base"])
+            manifest = cls(**{**fields, "base": base, "drafting": drafting})
             manifest._check_types()
         except FileNotFoundError:
             raise ModelError(
@@ -71,17 +92,17 @@ class Manifest:
         return manifest
 
     def _check_types(self) -> None:
-        expected: list[tuple[Any, Any]] = [
-            (self.base.name, str),
-            (self.base.revision, str | None),
-            (self.lora_rank, int),
-            (self.lora_alpha, int | float),
-        ]
+        expected: list[tuple[Any, Any]] = [(self.kind, str)]
+        if base := self.base:
+            expected += [(base.name, str), (base.revision, str | None)]
+            expected += [(self.lora_rank, int), (self.lora_alpha, int | float)]
+        else:
+            expected += [(self.architecture, dict)]
         if drafting := self.drafting:
             expected += [(drafting.prompt, str), (drafting.moves, dict), (drafting.judge, str)]
             expected += [(drafting.min_meaning, int | float), (drafting.stand_ins, int)]
         for value, kind in expected:
             if not isinstance(value, kind):
                 raise TypeError(f"{value!r} is the wrong kind of value")
-        if self.lora_rank < 1:
+        if self.base and self.lora_rank < 1:
             raise ValueError("lora_rank is below 1")

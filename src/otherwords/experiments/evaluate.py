@@ -112,10 +112,7 @@ def _paraphrase_metrics() -> MetricSet:
         from otherwords.metrics.paraphrasing import measure_paraphrases
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0]
-        raise MissingExtraError(
-            f"Scoring outputs needs the `train` extra ({package} not installed). "
-            'In the otherwords checkout, run: pip install ".[train]"'
-        ) from None
+        raise MissingExtraError.of_train("Scoring outputs", [package]) from None
     return measure_paraphrases
 
 

@@ -16,10 +16,7 @@ try:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 except ModuleNotFoundError:
-    raise MissingExtraError(
-        "A study's plots need the `train` extra (matplotlib not installed). "
-        'In the otherwords checkout, run: pip install ".[train]"'
-    ) from None
+    raise MissingExtraError.of_train("Plotting", ["matplotlib"]) from None
 
 _COLUMNS = 4
 _PANEL_INCHES = 3.2

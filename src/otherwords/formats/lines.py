@@ -33,16 +33,16 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[
 def read_exact_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Stream the lines as they were saved, with their ends and any byte-order mark."""
     name = display_name(path)
-    with _opened(path) as stream:
+    with open_bytes(path) as stream:
         encoding = encoding or _encoding_of(stream)
-        with _decoded(stream, encoding) as text:
+        with as_characters(stream, encoding) as text:
             lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 3), "")
             for number, line in enumerate(lines, start=1):
                 yield _checked(line, f"{name}, line {number}", encoding)
 
 
 def detect_encoding(path: Path) -> str:
-    with _opened(path) as stream:
+    with open_bytes(path) as stream:
         return _encoding_of(stream)
 
 
@@ -59,7 +59,7 @@ def is_text(string: str) -> bool:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[Any]:
+def open_bytes(path: str | Path) -> Iterator[Any]:
     try:
         with _open_bytes(path) as stream:
             yield stream
@@ -75,7 +75,7 @@ def _open_bytes(path: str | Path) -> Any:
     return gzip.open(path) if is_compressed(path) else Path(path).open("rb")
 
 
-def _decoded(stream: Any, encoding: str) -> TextIO:
+def as_characters(stream: Any, encoding: str) -> TextIO:
     """Undecodable bytes pass as surrogates, so that the message can name their line."""
     try:
         return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")

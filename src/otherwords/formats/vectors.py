@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otherwords.errors import InputError
-from otherwords.formats.lines import MAX_LINE_CHARACTERS, _opened, read_lines
+from otherwords.formats.lines import MAX_LINE_CHARACTERS, open_bytes, read_lines
 
 Vectors = NDArray[np.float32]
 # A word, its numbers as they were saved, and its place in the file.
@@ -58,7 +58,7 @@ def read_vectors(
 
 def _shape(path: str | Path) -> tuple[int | None, int, bool]:
     """The number of words if a header states it, the dimensions, and whether it is binary."""
-    with _opened(path) as stream:
+    with open_bytes(path) as stream:
         first, _, rest = stream.read(_BYTES_TO_TELL_BY).decode(errors="replace").partition("\n")
     if (header := _HEADER.fullmatch(first)) and _BINARY.search(rest) and not _TEXT_ROW.match(rest):
         return int(header[1]), int(header[2]), True
@@ -90,7 +90,7 @@ def _text(path: str | Path, dimensions: int, has_header: bool) -> Iterator[_Entr
 
 def _binary(path: str | Path, dimensions: int) -> Iterator[_Entry]:
     """After the header, each word has a space, its floats and perhaps a line feed."""
-    with _opened(path) as stream:
+    with open_bytes(path) as stream:
         stream.readline()
         held, number = b"", 0
         while len(held) < MAX_LINE_CHARACTERS and (chunk := stream.read(_CHUNK_BYTES)):

@@ -4,10 +4,18 @@ from importlib.util import find_spec
 
 from otherwords.errors import MissingExtraError
 
-_EXTRA = ("torch", "transformers", "peft", "accelerate", "pydantic", "tomli_w")
+_EXTRA = (
+    "torch",
+    "transformers",
+    "peft",
+    "accelerate",
+    "pydantic",
+    "tomli_w",
+    "matplotlib",
+    "nltk",
+    "rouge_score",
+    "sacrebleu",
+)
 
 if _missing := [package for package in _EXTRA if find_spec(package) is None]:
-    raise MissingExtraError(
-        f"Training needs the `train` extra ({', '.join(_missing)} not installed). "
-        'In the otherwords checkout, run: pip install ".[train]"'
-    )
+    raise MissingExtraError.of_train("Training, or running a model that is no adapter,", _missing)

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from otherwords.files import write_whole
 FORMAT = 1
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
+Optimizers = Mapping[str, torch.optim.Optimizer]
+
 
 @dataclass
 class RunState:
@@ -25,16 +28,19 @@ class RunState:
     sampler: dict[str, Any]
     step: int = 0
     seconds: float = 0.0
-    unlogged_losses: tuple[float, ...] = ()
+    unlogged: dict[str, list[float]] = field(default_factory=dict)
+    best: float | None = None  # of the figure that `keep_best` names
+    best_step: int | None = None
     format: int = FORMAT
 
 
 def save_checkpoint(
-    folder: Path, state: RunState, model: nn.Module, optimizer: torch.optim.Optimizer
+    folder: Path, state: RunState, model: nn.Module, optimizers: Optimizers
 ) -> None:
-    tensors = {f"model/{name}": p.detach() for name, p in _trainable(model).items()}
-    for index, moments in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
+    tensors = {f"model/{name}": p.detach() for name, p in _changing(model).items()}
+    for part, optimizer in optimizers.items():
+        for index, moments in optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{part}/{index}/{name}": v for name, v in moments.items()}
     tensors["random/cpu"] = torch.get_rng_state()
     if torch.cuda.is_initialized():
         tensors["random/cuda"] = torch.cuda.get_rng_state()
@@ -53,23 +59,25 @@ def read_state(folder: Path) -> RunState:
         raise TrainingError(f"{path} is damaged ({error}). Train into a new folder.") from None
 
 
-def restore_tensors(folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+def restore_tensors(folder: Path, model: nn.Module, optimizers: Optimizers) -> None:
     tensors = load_file(folder / CHECKPOINT_FILE)
-    for name, parameter in _trainable(model).items():
+    for name, parameter in _changing(model).items():
         saved = tensors.get(f"model/{name}")
         if saved is None or saved.shape != parameter.shape:
             raise TrainingError(f"{folder / CHECKPOINT_FILE} does not fit the recipe's model.")
         parameter.data.copy_(saved)
-    moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
-    for key, value in tensors.items():
-        if key.startswith("optimizer/"):
-            _, index, name = key.split("/")
-            moments[int(index)][name] = value.clone()
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
+    for part, optimizer in optimizers.items():
+        moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, value in tensors.items():
+            if key.startswith(f"optimizer/{part}/"):
+                index, name = key.split("/")[2:]
+                moments[int(index)][name] = value.clone()
+        optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
     torch.set_rng_state(tensors["random/cpu"])
     if "random/cuda" in tensors and torch.cuda.is_initialized():
         torch.cuda.set_rng_state(tensors["random/cuda"])
 
 
-def _trainable(model: nn.Module) -> dict[str, nn.Parameter]:
-    return {name: p for name, p in model.named_parameters() if p.requires_grad}
+def _changing(model: nn.Module) -> dict[str, torch.Tensor]:
+    trainable = {name: p for name, p in model.named_parameters() if p.requires_grad}
+    return {**trainable, **dict(model.named_buffers(recurse=False))}

@@ -1,78 +1,61 @@
-"""Reading a recipe's files as labelled pairs or as paraphrase sets."""
+"""Reading a recipe's files, with the sampling and the additions that it asks for."""
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import TypeVar
 
-from otherwords.errors import InputError
-from otherwords.formats.row import Row
-from otherwords.formats.rows import read_rows
-from otherwords.learn.recipe import DataFile
-from otherwords.text.moves import MOVES
+from otherwords.formats.pairs import Record, Wording, read_records, read_sentences
+from otherwords.learn.recipe.data import DataFile, TextFile
+from otherwords.text.mining import mined_negatives
 
-MAX_CHARACTERS = 1000
-
-_LABELS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "u"), True),
-    **dict.fromkeys(("0", "0.0", "false", "no", "m", "f"), False),
-}
+Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Wording:
-    text: str
-    usable: bool = True
-    move: str | None = None
-
-
-@dataclass(frozen=True)
-class Record:
-    """One row: a source and other wordings of it, good or bad."""
-
-    source: str
-    wordings: Sequence[Wording]
-    where: str
-
-
-def read_records(file: DataFile, seed: int) -> list[Record]:
-    rows = read_rows(file.path, ("source", "target"), file.encoding)
-    records = [Record(_text(r, "source"), list(_wordings(r, file)), r.where) for r in rows]
-    if not records:
-        raise InputError(f"{file.path} has no rows. Give it rows with a source and a target.")
-    if file.sample and file.sample < len(records):
-        return random.Random(seed).sample(records, file.sample)
+def load_records(file: DataFile, seed: int) -> list[Record]:
+    records = _sampled(read_records(file.path, file.encoding), file, seed)
+    if file.paraphrases_per_row:
+        records = [_with_first_listed(record, file.paraphrases_per_row) for record in records]
+    records = [pair for record in records for pair in _as_pairs(record)]
+    if file.mined_negatives:
+        pairs = [(r.source, w.text) for r in records for w in r.wordings if w.usable]
+        mined = mined_negatives(pairs, round(file.mined_negatives * len(pairs)), seed)
+        records += [Record(a, [Wording(b, usable=False)], f"{file.path}, mined") for a, b in mined]
+    if file.both_ways:
+        # A move does not hold backwards.
+        records += [
+            Record(wording.text, [Wording(record.source, wording.usable)], record.where)
+            for record in records
+            for wording in record.wordings
+        ]
     return records
 
 
-def _wordings(row: Row, file: DataFile) -> Iterator[Wording]:
-    moves = [move for move in MOVES if row.fields.get(move)]
-    yield from (Wording(_text(row, move), move=move) for move in moves)
-    listed = row.fields.get("paraphrases") or []
-    if not isinstance(listed, list):
-        raise row.error("'paraphrases' must be a list of texts, in a .jsonl file.")
-    for text in listed[: file.paraphrases_per_row]:
-        yield Wording(_text(Row({"paraphrases": text}, row.where), "paraphrases"))
-    if row.fields.get("near_miss"):
-        yield Wording(_text(row, "near_miss"), usable=False)
-    single = "draft" if "draft" in row.fields else "target"
-    if single in row.fields or not (moves or listed):
-        move = row.fields.get("move") or None
-        if move not in (None, *MOVES):
-            raise row.error(f"the move {move!r} is not one of {', '.join(MOVES)}.")
-        yield Wording(_text(row, single), _label(row), move)
+def load_sentences(file: TextFile, seed: int) -> list[str]:
+    return _sampled(read_sentences(file.path, file.encoding), file, seed)
 
 
-def _text(row: Row, name: str) -> str:
-    text = row.text(name).strip()
-    if not text:
-        raise row.error(f"{name!r} is blank. Fill it in or remove the row.")
-    if len(text) > MAX_CHARACTERS:
-        raise row.error(f"{name!r} is over {MAX_CHARACTERS:,} characters. Split it into sentences.")
-    return text
+def texts_of(records: Sequence[Record]) -> list[str]:
+    return [text for r in records for text in (r.source, *(w.text for w in r.wordings))]
 
 
-def _label(row: Row) -> bool:
-    written = str(row.fields.get("label", 1)).strip()
-    if written.lower() not in _LABELS:
-        raise row.error(f"the label {written!r} is unknown. Write 1 for a paraphrase, or else 0.")
-    return _LABELS[written.lower()]
+def _sampled(items: list[Item], file: TextFile, seed: int) -> list[Item]:
+    if file.sample and file.sample < len(items):
+        return random.Random(seed).sample(items, file.sample)
+    return items
+
+
+def _with_first_listed(record: Record, count: int) -> Record:
+    surplus = [wording for wording in record.wordings if wording.is_listed][count:]
+    kept = [wording for wording in record.wordings if not any(wording is w for w in surplus)]
+    return replace(record, wordings=kept)
+
+
+def _as_pairs(record: Record) -> Iterator[Record]:
+    """Each text of a set is the source of the next, round in a ring."""
+    if not record.is_set:
+        yield record
+        return
+    texts = texts_of([record])
+    for source, target in zip(texts, [*texts[1:], texts[0]], strict=True):
+        yield Record(source, [Wording(target)], record.where)

@@ -11,15 +11,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
 from accelerate import Accelerator
 
-from otherwords.errors import TrainingError
-from otherwords.learn.checkpoint import RunState, restore_tensors, save_checkpoint
+from otherwords.engine.hardware import Hardware
+from otherwords.errors import InputError, TrainingError
+from otherwords.learn.checkpoint import Optimizers, RunState, restore_tensors, save_checkpoint
 from otherwords.learn.curricula.interface import Sampler
 from otherwords.learn.metrics_log import MetricsLog
-from otherwords.learn.objectives.interface import Objective
-from otherwords.learn.recipe import Training
+from otherwords.learn.objectives.interface import MODEL, Objective, Progress
+from otherwords.learn.optimizers import build_optimizer, rate_share
+from otherwords.learn.recipe.training import Optimizing, Training
+from otherwords.learn.tensors import evaluating, torch_device
 
 # Called after each step with the step, the total and whatever was logged at that step.
 OnStep = Callable[[int, int, dict[str, float]], None]
@@ -42,80 +44,100 @@ class Loop:
 
     def run(self, state: RunState, deadline: float, on_step: OnStep) -> None:
         """Train from `state` until the last step, the deadline, or a signal to stop."""
-        trainable = [p for p in self.objective.parameters() if p.requires_grad]
-        optimizer = torch.optim.AdamW(
-            trainable, betas=(0.9, 0.98), weight_decay=self.settings.weight_decay, foreach=True
-        )
-        model, optimizer = self.accelerator.prepare(self.objective, optimizer)
+        self.objective.to(self.accelerator.device)
+        optimizers = {
+            name: self.accelerator.prepare(build_optimizer(part, self._optimizing(name)))
+            for name, part in self.objective.parts().items()
+        }
         if state.step:
-            restore_tensors(self.folder, self.objective, optimizer)
+            restore_tensors(self.folder, self.objective, optimizers)
             self.sampler.load_state_dict(state.sampler)
+            self._save_model(state)  # a crash may have come between the checkpoint and the model
         log = MetricsLog(self.folder, state.step)
         with _stop_signal() as stop:
             is_last = state.step >= self.total_steps
             while not is_last:
                 started = time.monotonic()
-                state.unlogged_losses = (
-                    *state.unlogged_losses,
-                    self._step(model, optimizer, state),
-                )
-                state.step += 1
+                self._step(optimizers, state)
                 state.seconds += time.monotonic() - started
-                if figures := self._figures(state):
+                if figures := self._logged(state) | self._evaluated(state):
                     log.add({"step": state.step, "seconds": round(state.seconds, 1), **figures})
                 on_step(state.step, self.total_steps, figures)
                 is_last = (
                     state.step == self.total_steps or stop.is_set() or time.monotonic() > deadline
                 )
-                if is_last or state.step % self.settings.checkpoint_every == 0:
+                is_best = state.best_step == state.step
+                if is_last or is_best or self._is_due(state, self.settings.checkpoint_every):
                     state.sampler = self.sampler.state_dict()
-                    save_checkpoint(self.folder, state, self.objective, optimizer)
-                    if not is_last:
-                        self.objective.save(self.folder)
-            self.objective.save(self.folder)
+                    save_checkpoint(self.folder, state, self.objective, optimizers)
+                    self._save_model(state)
         if stop.is_set():
             raise KeyboardInterrupt
 
-    def _step(self, model: torch.nn.Module, optimizer: Any, state: RunState) -> float:
-        for group in optimizer.param_groups:
-            group["lr"] = learning_rate(self.settings, state.step, self.planned_steps)
-        model.train()
-        loss = model([self.examples[index] for index in self.sampler.next_batch()])
-        self.accelerator.backward(loss)
-        norm = self.accelerator.clip_grad_norm_(model.parameters(), self.settings.max_gradient_norm)
-        if not math.isfinite(loss.item() + float(norm)):
-            raise TrainingError(
-                f"Training diverged at step {state.step + 1}. "
-                "Lower training.learning_rate and train into a new folder."
-            )
-        optimizer.step()
-        optimizer.zero_grad()
-        return float(loss.item())
+    def _optimizing(self, part: str) -> Optimizing:
+        return self.objective.parts()[part].optimizing or self.settings
 
-    def _figures(self, state: RunState) -> dict[str, float]:
-        figures = {}
-        finished = state.step == self.total_steps
-        if finished or state.step % self.settings.log_every == 0:
-            figures["loss"] = fmean(state.unlogged_losses)
-            figures["learning_rate"] = learning_rate(
-                self.settings, state.step - 1, self.planned_steps
-            )
-            state.unlogged_losses = ()
-        if self.dev_batches and (finished or state.step % self.settings.evaluate_every == 0):
-            self.objective.eval()
-            with torch.no_grad():
-                held_out = self.objective.evaluate(self.dev_batches)
-            figures |= {f"dev_{name}": value for name, value in held_out.items()}
-        return figures
+    def _step(self, optimizers: Optimizers, state: RunState) -> None:
+        self.objective.train()
+        batch = [self.examples[index] for index in self.sampler.next_batch()]
+        share = rate_share(self.settings, state.step, self.planned_steps)
+        progress = Progress(state.step, self.planned_steps)
+        for loss, figures, part in self.objective.updates(batch, progress):
+            optimizer, settings = optimizers[part], self._optimizing(part)
+            (group,) = optimizer.param_groups
+            group["lr"] = share * settings.learning_rate
+            self.accelerator.backward(loss)
+            norm = self.accelerator.clip_grad_norm_(group["params"], settings.max_gradient_norm)
+            if not math.isfinite(loss.item() + float(norm)):
+                raise TrainingError(
+                    f"Training diverged at step {state.step + 1}. "
+                    "Lower training.learning_rate and train into a new folder."
+                )
+            optimizer.step()
+            self.objective.zero_grad()
+            named = {"loss" if part == MODEL else f"{part}_loss": loss.item(), **figures}
+            for name, value in named.items():
+                state.unlogged.setdefault(name, []).append(value)
+        state.step += 1
+
+    def _is_due(self, state: RunState, every: int) -> bool:
+        return state.step == self.total_steps or state.step % every == 0
+
+    def _logged(self, state: RunState) -> dict[str, float]:
+        if not self._is_due(state, self.settings.log_every):
+            return {}
+        figures = {name: fmean(values) for name, values in state.unlogged.items()}
+        state.unlogged = {}
+        share = rate_share(self.settings, state.step - 1, self.planned_steps)
+        return figures | {"learning_rate": share * self.settings.learning_rate}
+
+    def _evaluated(self, state: RunState) -> dict[str, float]:
+        if not (self.dev_batches and self._is_due(state, self.settings.evaluate_every)):
+            return {}
+        with evaluating(self.objective):
+            held_out = self.objective.evaluate(self.dev_batches)
+        if (name := self.settings.keep_best) in held_out:
+            merit = -held_out[name] if name == "loss" else held_out[name]
+            if state.best is None or merit > state.best:
+                state.best, state.best_step = merit, state.step
+        return {f"dev_{name}": value for name, value in held_out.items()}
+
+    def _save_model(self, state: RunState) -> None:
+        if state.best_step in (None, state.step):
+            self.objective.save(self.folder)
 
 
-def learning_rate(settings: Training, step: int, total_steps: int) -> float:
-    """A linear rise, then a linear fall towards `final_rate_share` of the peak."""
-    warmup = round(settings.warmup_share * total_steps)
-    if step < warmup:
-        return settings.learning_rate * (step + 1) / warmup
-    fallen = (step - warmup) / (total_steps - warmup)
-    return settings.learning_rate * (1 - fallen * (1 - settings.final_rate_share))
+def accelerator_for(hardware: Hardware) -> Accelerator:
+    accelerator = Accelerator(cpu=torch_device(hardware) == "cpu")
+    if accelerator.num_processes > 1:
+        raise TrainingError("Training runs in one process. Start it without a launcher.")
+    return accelerator
+
+
+def deadline_after(minutes: float | None) -> float:
+    if minutes is not None and not minutes > 0:
+        raise InputError(f"minutes must be above 0, not {minutes}.")
+    return time.monotonic() + 60 * minutes if minutes else math.inf
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from otherwords.engine.adapter import damaged_adapter, read_adapter, write_adapt
 from otherwords.engine.hub import fetch_base, open_model, pinned
 from otherwords.engine.manifest import Base, Manifest, Role
 from otherwords.errors import ModelError
-from otherwords.learn.recipe import Adapted
+from otherwords.learn.recipe.models import Adapted
 
 DEFAULT_RANK = 16
 
@@ -32,7 +32,9 @@ class Origin:
     def of(cls, settings: Adapted, role: Role) -> "Origin":
         if settings.start_from:
             folder, manifest = open_model(settings.start_from, role)
-            return cls(manifest.base, manifest.lora_rank, manifest.lora_alpha, (folder, manifest))
+            return cls(
+                manifest.adapted_base(), manifest.lora_rank, manifest.lora_alpha, (folder, manifest)
+            )
         rank = settings.rank or DEFAULT_RANK
         return cls(pinned(Base(str(settings.base), settings.revision)), rank, 2.0 * rank)
 

@@ -1,19 +1,50 @@
-"""Building the objective and the model that a recipe names."""
+"""Building the objective, and the models in it, that a recipe names."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
-from otherwords.learn.evaluators.pretrained import PretrainedJudge
-from otherwords.learn.generators.pretrained import PretrainedGenerator
-from otherwords.learn.objectives.interface import Objective
+from otherwords.formats.pairs import Record
+from otherwords.learn.data import load_sentences, texts_of
+from otherwords.learn.models import build_evaluator, build_generator
+from otherwords.learn.objectives.interface import RecipeObjective
+from otherwords.learn.objectives.irl import InverseRbm
 from otherwords.learn.objectives.likelihood import Likelihood
 from otherwords.learn.objectives.matching import Matching
-from otherwords.learn.recipe import GeneratorModel, JudgeModel, LikelihoodObjective, Recipe
+from otherwords.learn.objectives.rbm import Rbm
+from otherwords.learn.objectives.reinforcing import RougeReinforced
+from otherwords.learn.recipe import Recipe
+from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator
+from otherwords.learn.recipe.objectives import (
+    InverseObjective,
+    LikelihoodObjective,
+    MatchingObjective,
+    RougeObjective,
+)
 
 
-def build_objective(recipe: Recipe) -> Objective[Any]:
-    match recipe.model, recipe.objective:
-        case GeneratorModel() as model, LikelihoodObjective() as objective:
-            return Likelihood(PretrainedGenerator(model), objective)
-        case JudgeModel() as model, _:
-            return Matching(PretrainedJudge(model), recipe.seed)
-    raise AssertionError("a valid recipe's objective fits its model")
+def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjective[Any]:
+    """`records` are the training rows. The recipe has checked that its model fits."""
+    settings = recipe.objective
+    if isinstance(settings, MatchingObjective):
+        evaluator = build_evaluator(cast(AnyEvaluator, recipe.model), texts_of(records))
+        return Matching(evaluator, settings, recipe.seed)
+    paired = [record for record in records if any(w.usable for w in record.wordings)]
+    generator = build_generator(cast(AnyGenerator, recipe.model), texts_of(paired))
+    if isinstance(settings, LikelihoodObjective):
+        # A pretrained generator is slow to decode, so it does so only to choose the best.
+        decodes = not generator.is_steered or recipe.training.keep_best in ("rouge1", "bleu2")
+        return Likelihood(generator, settings, decodes)
+    if isinstance(settings, RougeObjective):
+        return RougeReinforced(generator, settings)
+    evaluator = build_evaluator(settings.evaluator, texts_of(records))
+    unpaired = _unpaired(recipe, records)
+    if isinstance(settings, InverseObjective):
+        return InverseRbm(generator, evaluator, settings, unpaired)
+    return Rbm(generator, evaluator.requires_grad_(False), settings, unpaired)
+
+
+def _unpaired(recipe: Recipe, records: Sequence[Record]) -> list[str]:
+    """The recipe's files of sentences or, without any, the texts of its negative pairs."""
+    listed = [text for file in recipe.data.unpaired for text in load_sentences(file, recipe.seed)]
+    negatives = [record for record in records if not any(w.usable for w in record.wordings)]
+    return list(dict.fromkeys(listed or texts_of(negatives)))

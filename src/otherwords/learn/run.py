@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 from filelock import FileLock, Timeout
 
 from otherwords.batching import in_chunks
@@ -19,15 +17,17 @@ from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import RECIPE_FILE
 from otherwords.errors import InputError, RecipeError, TrainingError
 from otherwords.files import write_whole
+from otherwords.formats.pairs import Record
 from otherwords.learn.checkpoint import CHECKPOINT_FILE, RunState, read_state
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.data import Record, read_records
-from otherwords.learn.loop import Loop, OnStep
+from otherwords.learn.data import load_records
+from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
-from otherwords.learn.objectives.interface import Objective
+from otherwords.learn.objectives.interface import RecipeObjective
 from otherwords.learn.parts import build_objective
-from otherwords.learn.recipe import DataFile, Recipe
-from otherwords.learn.recipe_file import load_recipe, recipe_text
+from otherwords.learn.recipe import Recipe
+from otherwords.learn.recipe.data import DataFile
+from otherwords.learn.recipe.file import load_recipe, recipe_text
 
 _LOCK_FILE = ".lock"
 
@@ -56,22 +56,22 @@ def train(
     on_note: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
     """Train the recipe's model into the folder `output`. `set` holds `key=value` overrides."""
-    if minutes is not None and not minutes > 0:
-        raise InputError(f"minutes must be above 0, not {minutes}.")
-    deadline = time.monotonic() + 60 * minutes if minutes else math.inf
+    deadline = deadline_after(minutes)
     settings, folder = load_recipe(recipe, set), Path(output)
     state = _earlier_state(folder, settings, resume)
-    train_files = [(file, read_records(file, settings.seed)) for file in settings.data.train]
-    dev_files = [(file, read_records(file, settings.seed)) for file in settings.data.dev]
-    accelerator = _accelerator(Hardware(device, threads))
+    train_files = [(file, load_records(file, settings.seed)) for file in settings.data.train]
+    dev_files = [(file, load_records(file, settings.seed)) for file in settings.data.dev]
+    accelerator = accelerator_for(Hardware(device, threads))
 
     torch.manual_seed(settings.seed)
-    objective = build_objective(settings)
+    objective = build_objective(settings, [r for _, records in train_files for r in records])
     examples = _examples(objective, train_files, on_note)
     if not examples:
         raise InputError("data.train has no usable example. Give pairs that differ in wording.")
     objective.check(examples)
     dev = sorted(_examples(objective, dev_files, on_note), key=objective.size)
+    if settings.training.keep_best:
+        objective.check_dev(dev, settings.training.keep_best)
     digest = hashlib.sha256(repr(examples).encode()).hexdigest()
     if state and state.data_digest != digest:
         raise RecipeError(
@@ -81,7 +81,9 @@ def train(
 
     batch_size = settings.sampler.batch_size
     sampler = Shuffle([objective.size(example) for example in examples], batch_size, settings.seed)
-    planned = math.ceil(settings.training.epochs * sampler.batches_per_epoch)
+    planned = settings.training.steps or math.ceil(
+        (settings.training.epochs or 1) * sampler.batches_per_epoch
+    )
     state = state or RunState(settings.model_dump(), digest, sampler.state_dict())
     dev_batches = list(in_chunks(dev, batch_size))
     loop = Loop(
@@ -121,32 +123,19 @@ def _flat(recipe: Recipe) -> dict[str, Any]:
 
 
 def _examples(
-    objective: Objective[Any],
+    objective: RecipeObjective[Any],
     files: Sequence[tuple[DataFile, list[Record]]],
     on_note: Callable[[str], None],
 ) -> list[Any]:
     examples = []
     for file, records in files:
-        left_out: Counter[str] = Counter()
-        made = objective.examples(records, left_out)
+        notes: Counter[str] = Counter()
+        made = objective.examples(records, notes)
         on_note(f"{file.path}: {len(made):,} examples from {len(records):,} rows")
-        for reason, count in left_out.most_common():
-            on_note(f"  targets left out: {count:,} ({reason})")
+        for note, count in (+notes).most_common():
+            on_note("  " + note.format(f"{count:,}"))
         examples += made * file.repeat
     return examples
-
-
-def _accelerator(hardware: Hardware) -> Accelerator:
-    if hardware.device == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            "torch finds no CUDA device. Use the device cpu, or a CUDA build of torch."
-        )
-    if hardware.threads:
-        torch.set_num_threads(hardware.threads)
-    accelerator = Accelerator(cpu=hardware.device == "cpu" or not torch.cuda.is_available())
-    if accelerator.num_processes > 1:
-        raise TrainingError("Training runs in one process. Start it without a launcher.")
-    return accelerator
 
 
 @contextmanager

@@ -19,7 +19,7 @@ _CURRENCY = regex.compile(r"\p{Sc}")
 _COUNTING = [
     NUMBER_WORD,
     regex.compile(r"(?i)\b(?:third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)\b"),
-    regex.compile(r"(?i)(?<=\d )(?:[mkc]?[gml]|[kmgt]b|lbs?|oz|ft|mph|[ap]m)\b"),
+    regex.compile(r"(?i)(?<=\d\s)(?:[mkc]?[gml]|[kmgt]b|lbs?|oz|ft|mph|[ap]m)\b"),
 ]
 _MEANS_TWO = regex.compile(r"(?i)\b(?:twice|both|double\w*|couple|pair|duplicate\w*|fortnight)\b")
 _FULL_STOP = regex.compile(r"(?r)[.?!…][\"'”’)]*$")

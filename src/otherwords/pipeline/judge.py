@@ -10,6 +10,7 @@ from otherwords.engine.hub import DEFAULT_JUDGE, open_model
 from otherwords.engine.tokens import MAX_PAIR_TOKENS
 from otherwords.errors import InputError
 from otherwords.formats.lines import is_text
+from otherwords.pipeline.interfaces import Scorer
 from otherwords.pipeline.options import MAX_TEXT_CHARACTERS
 
 
@@ -27,10 +28,10 @@ class Judge:
         threads: int | None = None,
     ) -> None:
         self._hardware = Hardware(device, threads)
-        if device == "cuda":
-            raise InputError("A judge runs on the CPU. Use the device cpu, or auto.")
         self.folder, self._manifest = open_model(model, "judge")
-        self._loaded: Int8Evaluator | None = None
+        if device == "cuda" and self._manifest.base:
+            raise InputError("A judge runs on the CPU. Use the device cpu, or auto.")
+        self._loaded: Scorer | None = None
         self._loading = threading.Lock()
 
     def score(self, pairs: Iterable[Sequence[str]]) -> list[float]:
@@ -58,9 +59,13 @@ class Judge:
             )
         return source, target
 
-    def load(self) -> Int8Evaluator:
+    def load(self) -> Scorer:
         """Load the weights now, downloading and building them if this is their first use."""
         with self._loading:
+            if self._loaded is None and not self._manifest.base:
+                from otherwords.learn.writing import torch_scorer  # only a whole model needs torch
+
+                self._loaded = torch_scorer(self.folder, self._hardware)
             if self._loaded is None:
                 self._loaded = Int8Evaluator(self.folder, self._manifest, self._hardware)
             return self._loaded

@@ -6,7 +6,9 @@ from numbers import Integral, Real
 from typing import get_args
 
 from otherwords.errors import InputError
+from otherwords.formats.lines import is_text
 from otherwords.text.moves import Change
+from otherwords.text.spans import Text
 
 BATCH_TEXTS = 64
 MAX_N = 20
@@ -40,6 +42,15 @@ class Options:
             if not (isinstance(string, str) and string.strip()):
                 raise InputError(f"keep takes strings that are not blank, not {string!r}.")
         object.__setattr__(self, "keep", keep)
+
+
+def as_text(text: object, where: str) -> Text:
+    if not isinstance(text, str | Text):
+        raise InputError(f"{where} must be a string or a Text, not {type(text).__name__}.")
+    whole = Text(text) if isinstance(text, str) else text
+    if not is_text(whole.text):
+        raise InputError(f"{where} holds bytes that are not text. Decode them as UTF-8 first.")
+    return whole
 
 
 def _is(value: object, kind: type) -> bool:

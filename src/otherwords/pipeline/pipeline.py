@@ -12,11 +12,10 @@ from otherwords.engine.generator import Int8Generator, choose_device
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
 from otherwords.errors import InputError, ModelError
-from otherwords.formats.lines import is_text
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter, Scorer
 from otherwords.pipeline.judge import Judge
-from otherwords.pipeline.options import BATCH_TEXTS, MAX_TEXT_CHARACTERS, Options
+from otherwords.pipeline.options import BATCH_TEXTS, MAX_TEXT_CHARACTERS, Options, as_text
 from otherwords.pipeline.protect import split_and_protect
 from otherwords.pipeline.results import Result
 from otherwords.pipeline.search import Search
@@ -39,8 +38,9 @@ class Pipeline:
         threads: int | None = None,
     ) -> None:
         self._hardware = Hardware(device, threads)
-        choose_device(self._hardware)
         self._folder, self._manifest = open_model(model, "generator")
+        if self._manifest.base:
+            choose_device(self._hardware)
         assert self._manifest.drafting, "a generator's manifest is read with its drafting"
         self._drafting = self._manifest.drafting
         if self._drafting.stand_ins != SCHEME:
@@ -48,7 +48,7 @@ class Pipeline:
         if not isinstance(judge, Judge):
             judge = Judge(self._drafting.judge if judge is None else judge, threads=threads)
         self.judge = judge
-        self._generator: Int8Generator | None = None
+        self._generator: Drafter | None = None
         self._loading = threading.Lock()
 
     @property
@@ -69,7 +69,7 @@ class Pipeline:
     ) -> Result:
         """Up to `n` paraphrases of one text. With fewer, `shortfall` says why."""
         options = Options(n, change, keep, min_meaning, seed, explain)
-        return self._batch([_as_text(text, "The text")], options, self._moves(change))[0]
+        return self._batch([as_text(text, "The text")], options, self._moves(change))[0]
 
     def paraphrase_many(
         self,
@@ -86,13 +86,17 @@ class Pipeline:
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise InputError("paraphrase_many takes a list of texts. For one, use paraphrase.")
         options, moves = Options(n, change, keep, min_meaning, seed, explain), self._moves(change)
-        checked = (_as_text(text, f"Text {number}") for number, text in enumerate(texts, 1))
+        checked = (as_text(text, f"Text {number}") for number, text in enumerate(texts, 1))
         batches = in_chunks(checked, BATCH_TEXTS)
         return (result for batch in batches for result in self._batch(batch, options, moves))
 
     def load(self) -> tuple[Drafter, Scorer]:
         """Load the weights now, downloading and building them if this is their first use."""
         with self._loading:
+            if self._generator is None and not self._manifest.base:
+                from otherwords.learn.writing import TorchDrafter  # only a whole model needs torch
+
+                self._generator = TorchDrafter(self._folder, self._hardware)
             if self._generator is None:
                 built = built_model(self._folder, self._manifest)
                 with ThreadPoolExecutor(1) as beside:  # loading is most of a short command's time
@@ -100,6 +104,9 @@ class Pipeline:
                     self.judge.load()
                 self._generator = generator.result()
             return self._generator, self.judge.load()
+
+    def pass_mark(self, options: Options) -> float:
+        return self._drafting.min_meaning if options.min_meaning is None else options.min_meaning
 
     def _moves(self, change: str) -> list[str]:
         moves = [move for move in self._drafting.moves if change in ("any", MOVES.get(move))]
@@ -128,16 +135,6 @@ class Pipeline:
         for pool in pools:
             if not drafter.can_read(pool.sentence.masked.text):
                 pool.sentence = replace(pool.sentence, obstacle="too_long")
-        least = self._drafting.min_meaning if options.min_meaning is None else options.min_meaning
         wanted = options.n * (1 if options.seed is None else _SEEDED_SURPLUS)
-        search = Search(drafter, scorer, moves, least, wanted)
+        search = Search(drafter, scorer, moves, self.pass_mark(options), wanted)
         search.fill([pool for pool in pools if not pool.sentence.obstacle])
-
-
-def _as_text(text: object, where: str) -> Text:
-    if not isinstance(text, str | Text):
-        raise InputError(f"{where} must be a string or a Text, not {type(text).__name__}.")
-    whole = Text(text) if isinstance(text, str) else text
-    if not is_text(whole.text):
-        raise InputError(f"{where} holds bytes that are not text. Decode them as UTF-8 first.")
-    return whole

@@ -9,7 +9,7 @@ from otherwords.engine.generator import Hypothesis, Request
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.interfaces import Drafter, Scorer
-from otherwords.text.moves import MOVES, openings
+from otherwords.text.moves import FREE, MOVES, openings
 from otherwords.text.splice import splice
 
 
@@ -29,6 +29,7 @@ _ROUNDS = (
     Round(("order",), beams=4),
     Round(("light",), beams=12, last_resort=True),
 )
+_FREE_ROUNDS = (Round((FREE,), beams=8), Round((FREE,), beams=16, last_resort=True))
 # For each lot of drafts: judging many poor ones costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
 _MAX_SPLICED = 12
@@ -45,7 +46,7 @@ class Search:
 
     def fill(self, pools: Sequence[Pool]) -> None:
         """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
-        for round_ in _ROUNDS:
+        for round_ in _FREE_ROUNDS if FREE in self.moves else _ROUNDS:
             pools = [pool for pool in pools if self._missing(pool)]
             if round_.last_resort:
                 pools = [pool for pool in pools if not pool.best(1)]
@@ -77,7 +78,7 @@ class Search:
             timid = [draft for draft in pool.candidates if draft.fault == TOO_CLOSE]
             sound = [draft for draft in pool.candidates if draft.passed] + timid
             for donor, recipient in permutations(sound[:_MAX_SPLICED], 2):
-                if len(donor.moves) > 1 or MOVES[donor.moves[0]] != "words":
+                if len(donor.moves) > 1 or MOVES.get(donor.moves[0]) != "words":
                     continue
                 text = splice(pool.sentence.masked.text, donor.raw.text, recipient.raw.text)
                 if text != recipient.raw.text:

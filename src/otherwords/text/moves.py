@@ -10,6 +10,8 @@ Change = Literal["words", "order", "any"]
 
 # Each move, and the value of `change` that it answers to.
 MOVES: dict[str, Change] = {"light": "words", "words": "words", "order": "order", "both": "any"}
+# The one move of a generator that is not told what to change.
+FREE = "free"
 
 _COULD_LEAD = regex.compile(
     r"(?<= )(?:after|although|at|because|before|during|for|if|in|on|once|since|unless|until"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from otherwords.errors import InputError
+from otherwords.text.spans import Span, Text
 
 # The column or field that marks an addition, and names the row that it came from.
 ORIGIN_FIELD = "paraphrase_of"
@@ -33,6 +34,9 @@ class Utterance:
 
     def words_of(self, slot: Slot) -> str:
         return self.text[slot.start : slot.end]
+
+    def as_text(self) -> Text:
+        return Text(self.text, [Span(slot.start, slot.end, slot.entity) for slot in self.slots])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from otherwords.errors import InputError
 from otherwords.formats.datasets.interface import Reading
 from otherwords.formats.datasets.json_lists import Place, example_lists
 from otherwords.formats.json_text import parse_json
-from otherwords.formats.lines import _decoded, _opened
+from otherwords.formats.lines import as_characters, open_bytes
 from otherwords.formats.pairs.columns import names_a_pair, no_pair_among
 from otherwords.formats.pairs.mscoco import is_mscoco, mscoco_rows
 from otherwords.formats.pairs.skipping import Skipped
@@ -20,7 +20,7 @@ MAX_DOCUMENT_CHARACTERS = 200_000_000
 
 def read_start(path: Path, encoding: str, characters: int) -> str:
     """The file's first characters, however long its lines are."""
-    with _opened(path) as stream, _decoded(stream, encoding) as text:
+    with open_bytes(path) as stream, as_characters(stream, encoding) as text:
         return text.read(characters).removeprefix("\ufeff")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from otherwords.errors import InputError
 from otherwords.formats.datasets.detect import open_dataset
 from otherwords.formats.datasets.interface import Reading
-from otherwords.text.spans import Span, Text
+from otherwords.text.spans import Text
 
 
 def read_utterances(
@@ -16,7 +16,7 @@ def read_utterances(
     originals = [example.utterance for example in dataset.examples() if not example.is_addition]
     if not originals:
         raise InputError(f"{path} has no sentences. Give a file with one a line, or a dataset.")
-    return [Text(u.text, [Span(s.start, s.end, s.entity) for s in u.slots]) for u in originals]
+    return [utterance.as_text() for utterance in originals]
 
 
 def read_sentences(

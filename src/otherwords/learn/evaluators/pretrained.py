@@ -13,7 +13,7 @@ from otherwords.engine.nli import entailment_index
 from otherwords.engine.tokens import MAX_PAIR_TOKENS, load_tokenizer
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.lora import Origin, load_adapted, save_adapter
-from otherwords.learn.recipe import JudgeModel
+from otherwords.learn.recipe.models import JudgeModel
 from otherwords.learn.tensors import padded, padding_mask
 
 _ADAPTED_LAYERS = r".*\.(query|value|query_proj|value_proj|dense)"

@@ -1,39 +1,50 @@
 """A pretrained T5 with a LoRA adapter. The decoder's first token names the move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 from transformers import T5ForConditionalGeneration
 
-from otherwords.engine.hub import DEFAULT_JUDGE, fetch_base, lasting_name, read_config
-from otherwords.engine.manifest import Drafting, Manifest
+from otherwords.engine.generator import most_tokens
+from otherwords.engine.hub import fetch_base, read_config
+from otherwords.engine.manifest import Manifest
 from otherwords.engine.t5 import check_is_t5
 from otherwords.engine.tokens import load_tokenizer
 from otherwords.errors import ModelError
-from otherwords.learn.generators.interface import Generator, Output, Scored
+from otherwords.learn.generators.interface import (
+    Generator,
+    Prompt,
+    Tokens,
+    new_drafting,
+)
+from otherwords.learn.layers.decoding import Decoding
 from otherwords.learn.lora import Origin, load_adapted, save_adapter
-from otherwords.learn.recipe import GeneratorModel
+from otherwords.learn.recipe.models import GeneratorModel
 from otherwords.learn.tensors import padded, padding_mask
 from otherwords.text.moves import MOVES
-from otherwords.text.standins import SCHEME
 
 PROMPT = "Paraphrase: {text}"
 MOVE_TOKENS = {move: f"<extra_id_{10 * (index + 1)}>" for index, move in enumerate(MOVES)}
-DEFAULT_MIN_MEANING = 0.5
 
 _ADAPTED_LAYERS = r".*\.(q|k|v|o|wi|wi_0|wi_1|wo)"
 _IGNORED = -100
 
 
 class PretrainedGenerator(Generator):
+    is_steered = True
+
     def __init__(self, settings: GeneratorModel) -> None:
         super().__init__()
         self.settings = settings
         self.origin = Origin.of(settings, "generator")
-        self.drafting = _drafting(settings, self.origin)
+        inherited = self.origin.trained[1].drafting if self.origin.trained else None
+        self.drafting = inherited or new_drafting(PROMPT, {})
         base_folder = fetch_base(self.origin.base)
         config = read_config(base_folder)
         check_is_t5(config, self.origin.base.name)
@@ -54,17 +65,23 @@ class PretrainedGenerator(Generator):
                 if hasattr(module, "wi_0"):
                     module.act = torch.nn.GELU("tanh")  # the same function, in one kernel
 
-    def log_probabilities(
-        self, sources: Sequence[str], outputs: Sequence[Sequence[Output]]
-    ) -> Scored:
+    def encode(self, source: str, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text).ids)
+
+    def decode(self, source: str, ids: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(list(ids))).strip()
+
+    def token_log_probabilities(
+        self, sources: Sequence[str], outputs: Sequence[Sequence[Tokens]]
+    ) -> Tensor:
         """A source's outputs share one encoder pass and one decoder row.
 
         T5's positions are relative, so outputs laid end to end and masked from each other score
         exactly as they would alone.
         """
         device, pad = self.network.device, self.network.config.pad_token_id
-        prompts = [self.tokenizer.encode(PROMPT.replace("{text}", text)).ids for text in sources]
-        inputs, labels, owners, count = self._packed(outputs)
+        prompts = list(map(self.prompt_ids, sources))
+        inputs, labels, owners = zip(*map(self._packed, outputs), strict=True)
         owner = padded(owners, -1, device)  # [sources, tokens]
         visible = (owner[:, :, None] == owner[:, None, :]).tril()  # [sources, tokens, tokens]
         bias = torch.zeros_like(visible, dtype=torch.float32).masked_fill(~visible, -1e9)
@@ -77,15 +94,16 @@ class PretrainedGenerator(Generator):
         ).logits
         label = padded(labels, _IGNORED, device).flatten()
         losses = functional.cross_entropy(logits.flatten(0, 1), label, reduction="none")
-        counted = label != _IGNORED
-        index = owner.flatten()[counted]
-        is_new = padded(list(map(self._new_tokens, sources, labels)), 0, device).flatten()
-        departs = padded(list(map(self._departures, sources, labels)), 0, device).flatten()
-        total, of_new_words, of_departure = (
-            losses.new_zeros(count).index_add(0, index, -part[counted])
-            for part in (losses, losses * is_new, losses * departs)
-        )
-        return Scored(total, of_new_words, of_departure, torch.bincount(index, minlength=count))
+        lengths = [len(tokens.ids) for own in outputs for tokens in own]
+        return -pad_sequence(list(losses[label != _IGNORED].split(lengths)), batch_first=True)
+
+    def begin(self, prompts: Sequence[Prompt]) -> Decoding:
+        return _Decoding(self, prompts)
+
+    def new_words(self, source: str, ids: Sequence[int]) -> list[bool]:
+        known = {token.lower() for token in self.tokenizer.encode(source).tokens}
+        tokens = [str(self.tokenizer.id_to_token(index)).lower() for index in ids]
+        return [token not in known and token.lstrip("▁").isalpha() for token in tokens]
 
     def can_write(self, text: str) -> bool:
         return self.tokenizer.token_to_id("<unk>") not in self.tokenizer.encode(text).ids
@@ -98,49 +116,48 @@ class PretrainedGenerator(Generator):
         base, rank, alpha = self.origin.base, self.origin.rank, self.origin.alpha
         Manifest("generator", self.settings.kind, base, rank, alpha, drafting).write(folder)
 
-    def _new_tokens(self, source: str, labels: list[int]) -> list[bool]:
-        known = {token.lower() for token in self.tokenizer.encode(source).tokens}
-        tokens = [str(self.tokenizer.id_to_token(max(label, 0))).lower() for label in labels]
-        return [token not in known and token.lstrip("▁").isalpha() for token in tokens]
+    def prompt_ids(self, source: str) -> list[int]:
+        return list(self.tokenizer.encode(PROMPT.replace("{text}", source)).ids)
 
-    def _departures(self, source: str, labels: list[int]) -> list[bool]:
-        """Marks, in each output, the first token that differs from the source's at its place."""
-        copy, marks = self.tokenizer.encode(source).ids, []
-        expected: Iterator[int] | None = None
-        for label in labels:
-            if label == _IGNORED:  # an output begins
-                expected = iter(copy)
-            departs = label != _IGNORED and expected is not None and label != next(expected, None)
-            if departs:
-                expected = None
-            marks.append(departs)
-        return marks
-
-    def _packed(
-        self, outputs: Sequence[Sequence[Output]]
-    ) -> tuple[list[list[int]], list[list[int]], list[list[int]], int]:
-        """For each source: decoder inputs, labels, and the output that owns each position."""
-        start = self.network.config.decoder_start_token_id
-        inputs: list[list[int]] = [[] for _ in outputs]
-        labels: list[list[int]] = [[] for _ in outputs]
-        owners: list[list[int]] = [[] for _ in outputs]
-        count = 0
-        for row, group in enumerate(outputs):
-            for output in group:
-                ids = self.tokenizer.encode(output.text).ids
-                inputs[row] += [start, self.move_ids[output.move], *ids[:-1]]
-                labels[row] += [_IGNORED, *ids]
-                owners[row] += [count] * (len(ids) + 1)
-                count += 1
-        return inputs, labels, owners, count
+    def _packed(self, outputs: Sequence[Tokens]) -> tuple[list[int], list[int], list[int]]:
+        """Decoder inputs, labels, and the output that owns each position."""
+        inputs, labels, owners = [], [], []
+        for number, (move, ids) in enumerate(outputs):
+            inputs += [self.network.config.decoder_start_token_id, self.move_ids[move], *ids[:-1]]
+            labels += [_IGNORED, *ids]
+            owners += [number] * (len(ids) + 1)
+        return inputs, labels, owners
 
 
-def _drafting(settings: GeneratorModel, origin: Origin) -> Drafting:
-    """The recipe's judge and pass mark, or else those of the model that it continues."""
-    drafting = origin.trained[1].drafting if origin.trained else None
-    drafting = drafting or Drafting(PROMPT, {}, SCHEME, DEFAULT_JUDGE, DEFAULT_MIN_MEANING)
-    if settings.judge:
-        drafting = replace(drafting, judge=lasting_name(settings.judge, "judge"))
-    if settings.min_meaning is not None:
-        drafting = replace(drafting, min_meaning=settings.min_meaning)
-    return drafting
+class _Decoding(Decoding):
+    def __init__(self, model: PretrainedGenerator, prompts: Sequence[Prompt]) -> None:
+        network = self._network = model.network
+        device, config = network.device, network.config
+        self.end = model.encode("", "")[-1]
+        self.unknown = model.tokenizer.token_to_id("<unk>")
+        rows = [model.prompt_ids(prompt.source) for prompt in prompts]
+        self.limits = [most_tokens(len(row)) for row in rows]
+        self._mask = padding_mask(rows, device)
+        self._memory = network.encoder(padded(rows, config.pad_token_id, device), self._mask)[0]
+        self._cache: Any = None
+        openings = [[config.decoder_start_token_id, model.move_ids[move]] for _, move in prompts]
+        self._feed(torch.tensor(openings, device=device))
+
+    def log_probabilities(self) -> Tensor:
+        return self._logits.log_softmax(1)
+
+    def advance(self, rows: Tensor, tokens: Tensor) -> None:
+        self._memory, self._mask = self._memory[rows], self._mask[rows]
+        self._cache.reorder_cache(rows)
+        self._feed(tokens[:, None])
+
+    def _feed(self, tokens: Tensor) -> None:
+        result = self._network(
+            encoder_outputs=(self._memory,),
+            attention_mask=self._mask,
+            decoder_input_ids=tokens,
+            cache=self._cache,
+            use_cache=True,
+        )
+        self._logits: Tensor = result.logits[:, -1]
+        self._cache = result.cache

@@ -2,40 +2,83 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
+from types import MappingProxyType
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from torch import nn
 
-from otherwords.learn.data import Record
+from otherwords.errors import InputError
+from otherwords.formats.pairs import Record
+from otherwords.learn.recipe.training import Optimizing
 
 Example = TypeVar("Example")
 
+MODEL = "model"
+
+
+class Progress(NamedTuple):
+    step: int  # steps taken so far
+    planned_steps: int
+
+    def between(self, first: float, last: float) -> float:
+        """A value that moves in a line from the first step to the last."""
+        return first + (last - first) * self.step / max(self.planned_steps - 1, 1)
+
+
+class Part(NamedTuple):
+    """Parameters with an optimiser of their own."""
+
+    module: nn.Module
+    optimizing: Optimizing | None = None  # if not the recipe's `training`
+
+
+class Update(NamedTuple):
+    loss: torch.Tensor
+    figures: Mapping[str, float] = MappingProxyType({})
+    part: str = MODEL
+
 
 class Objective(nn.Module, ABC, Generic[Example]):
-    """Holds the models that it trains, and knows the form of its examples."""
+    """Holds the models that it trains.
+
+    A checkpoint keeps its trainable parameters, its own buffers and torch's random state, so
+    whatever else changes from step to step must follow from those and the step's number.
+    """
+
+    def parts(self) -> dict[str, Part]:
+        return {MODEL: Part(self)}
 
     @abstractmethod
-    def examples(self, records: Sequence[Record], left_out: Counter[str]) -> list[Example]:
-        """Turn one file's rows into examples, counting by reason whatever cannot be used."""
+    def updates(self, batch: Sequence[Example], progress: Progress) -> Iterator[Update]:
+        """One step's losses. The loop descends each before it asks for the next."""
 
-    def check(self, examples: Sequence[Example]) -> None:
-        """Look over the whole training set before the first step."""
-
-    @abstractmethod
-    def size(self, example: Example) -> int:
-        """A measure of length, so that a batch can hold examples of a like size."""
-
-    @abstractmethod
-    def forward(self, batch: Sequence[Example]) -> torch.Tensor:
-        """The loss of a batch."""
-
-    @abstractmethod
     def evaluate(self, batches: Sequence[Sequence[Example]]) -> dict[str, float]:
         """Figures for held-out examples."""
+        return {}
 
     @abstractmethod
     def save(self, folder: Path) -> None:
         """Write the trained model as a model folder."""
+
+
+class RecipeObjective(Objective[Example]):
+    """One that a recipe can name, so it makes its own examples from a file's rows."""
+
+    @abstractmethod
+    def examples(self, records: Sequence[Record], notes: Counter[str]) -> list[Example]:
+        """One file's examples. `notes` counts what is left out or cut; {} is a count's place."""
+
+    def check(self, examples: Sequence[Example]) -> None:
+        """Look over the whole training set before the first step."""
+
+    def check_dev(self, examples: Sequence[Example], figure: str) -> None:
+        """Make sure that the best model can be chosen on these, by this figure."""
+        if not examples:
+            raise InputError("data.dev has no usable example to choose the best by. Add some.")
+
+    @abstractmethod
+    def size(self, example: Example) -> int:
+        """A measure of length, so that a batch can hold examples of a like size."""

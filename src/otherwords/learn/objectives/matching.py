@@ -4,16 +4,19 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
 from torch.nn import functional
 
 from otherwords.errors import InputError
-from otherwords.learn.data import Record
+from otherwords.formats.pairs import Record
 from otherwords.learn.evaluators.interface import Evaluator
-from otherwords.learn.objectives.interface import Objective
+from otherwords.learn.objectives.interface import Progress, RecipeObjective, Update
+from otherwords.learn.recipe.objectives import MatchingObjective
 from otherwords.metrics.ranking import auc
+from otherwords.text.corruptions import CORRUPTIONS
 
 
 class Pair(NamedTuple):
@@ -22,13 +25,12 @@ class Pair(NamedTuple):
     usable: bool
 
 
-class Matching(Objective[Pair]):
-    def __init__(self, evaluator: Evaluator, seed: int = 0) -> None:
+class Matching(RecipeObjective[Pair]):
+    def __init__(self, evaluator: Evaluator, settings: MatchingObjective, seed: int) -> None:
         super().__init__()
-        self.evaluator = evaluator
-        self.seed = seed
+        self.evaluator, self.settings, self.seed = evaluator, settings, seed
 
-    def examples(self, records: Sequence[Record], left_out: Counter[str]) -> list[Pair]:
+    def examples(self, records: Sequence[Record], notes: Counter[str]) -> list[Pair]:
         chance, examples = random.Random(self.seed), []
         for record in records:
             for pair in _pairs(record, chance):
@@ -38,28 +40,43 @@ class Matching(Objective[Pair]):
         return examples
 
     def check(self, examples: Sequence[Pair]) -> None:
-        if len({pair.usable for pair in examples}) < 2:
+        has_negatives = self.settings.corrupted_share or not all(p.usable for p in examples)
+        if not (has_negatives and any(pair.usable for pair in examples)):
             raise InputError(
                 "data.train has only one kind of pair, and a judge needs both. "
-                "Give the rows a `label`: 1 for a paraphrase, or else 0."
+                "Give the rows a `label` (1 for a paraphrase, or else 0), or set `mined_negatives`."
             )
+
+    def check_dev(self, examples: Sequence[Pair], figure: str) -> None:
+        if figure == "auc" and len({pair.usable for pair in examples}) < 2:
+            raise InputError("data.dev needs both kinds of pair for an AUC. Add the other kind.")
 
     def size(self, example: Pair) -> int:
         return len(example.source) + len(example.target)
 
-    def forward(self, batch: Sequence[Pair]) -> torch.Tensor:
-        return _cross_entropy(self.evaluator.logits([pair[:2] for pair in batch]), batch)
+    def updates(self, batch: Sequence[Pair], progress: Progress) -> Iterator[Update]:
+        pairs = [*batch, *self._corrupted(batch, random.Random(f"{self.seed}/{progress.step}"))]
+        yield Update(_cross_entropy(self.evaluator.logits([pair[:2] for pair in pairs]), pairs))
 
     def evaluate(self, batches: Sequence[Sequence[Pair]]) -> dict[str, float]:
         logits = torch.cat([self.evaluator.logits([p[:2] for p in batch]) for batch in batches])
         pairs = [pair for batch in batches for pair in batch]
-        figures = {"loss": float(_cross_entropy(logits, pairs))}
+        right = [(logit > 0) == p.usable for logit, p in zip(logits.tolist(), pairs, strict=True)]
+        figures = {"loss": float(_cross_entropy(logits, pairs)), "accuracy": fmean(right)}
         if len({pair.usable for pair in pairs}) == 2:
             figures["auc"] = auc(logits.tolist(), [pair.usable for pair in pairs])
         return figures
 
     def save(self, folder: Path) -> None:
         self.evaluator.save(folder)
+
+    def _corrupted(self, batch: Sequence[Pair], chance: random.Random) -> Iterator[Pair]:
+        """Negatives of the kinds that a generator learns to cheat with."""
+        for pair in chance.sample(batch, round(self.settings.corrupted_share * len(batch))):
+            corrupt = chance.choice(list(CORRUPTIONS.values()))
+            made = pair.source, corrupt(pair.source, chance.choice(batch).target, chance)
+            if self.evaluator.can_read(made):
+                yield Pair(*made, usable=False)
 
 
 def _cross_entropy(logits: torch.Tensor, pairs: Sequence[Pair]) -> torch.Tensor:

@@ -1,0 +1,1 @@
+"""Tuning a paraphraser on plain sentences. It joins the pipeline and training."""

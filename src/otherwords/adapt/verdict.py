@@ -1,0 +1,117 @@
+"""A generator's standing on held-back sentences, and whether a new one is the better."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from otherwords.adapt.reward import assess
+from otherwords.engine.generator import Int8Generator, Request
+from otherwords.pipeline.interfaces import Scorer
+from otherwords.pipeline.protect import Sentence
+from otherwords.text.distance import words
+
+FORMAT = 1
+# The first sets of data/written/moves-dev, which no model is trained on.
+PROBE_FILE = Path(__file__).with_name("probe.jsonl")
+
+# How far each check outside the reward may slip, as any update moves it a little.
+_LOSS_SLACK = 0.1  # a share of the loss
+_REPETITION_SLACK = 2.0  # points
+_LENGTH_SLACK = 0.05  # a share of the source's length
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Standing:
+    reward: float
+    passed: float  # percent of the drafts
+    probe_loss: float  # nats a token, on sentences of other fields
+    repetition: float  # percent of the drafts that say a pair of words more often than the source
+    length: float  # over the source's
+
+
+class Example(NamedTuple):
+    source: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    steps: int
+    sentences_seen: int
+    held_back: int
+    before: Standing
+    after: Standing
+    examples: list[Example]
+
+    @property
+    def objections(self) -> list[str]:
+        before, after = self.before, self.after
+        tests = {
+            "the reward has not risen": after.reward <= before.reward,
+            "sentences of other fields have become less likely": (
+                after.probe_loss > before.probe_loss * (1 + _LOSS_SLACK)
+            ),
+            "drafts repeat themselves more": (
+                after.repetition > before.repetition + _REPETITION_SLACK
+            ),
+            "drafts have moved away from their sources' length": (
+                abs(after.length - 1) > abs(before.length - 1) + _LENGTH_SLACK
+            ),
+        }
+        return [objection for objection, holds in tests.items() if holds]
+
+    @property
+    def is_better(self) -> bool:
+        return not self.objections
+
+    def to_dict(self) -> dict[str, Any]:
+        verdict = {"is_better": self.is_better, "objections": self.objections}
+        examples = [example._asdict() for example in self.examples]
+        return {"format": FORMAT, **verdict, **asdict(self), "examples": examples}
+
+
+@dataclass(frozen=True)
+class Trial:
+    sentences: Sequence[Sentence]
+    moves: Sequence[str]
+    probes: Sequence[tuple[str, str, str]]  # source, move and output, with stand-ins
+    scorer: Scorer
+    min_meaning: float
+
+    def run(self, engine: Int8Generator) -> tuple[Standing, list[tuple[str, str]]]:
+        """The standing of each move's greedy draft, and each (source, draft)."""
+        asked = [(s, Request(s.masked.text, move)) for s in self.sentences for move in self.moves]
+        found = engine.draft([request for _, request in asked], beams=1)
+        drafts = [(sentence, own[0]) for (sentence, _), own in zip(asked, found, strict=True)]
+        assessed = assess(drafts, self.scorer)
+        pairs = [(s.text, own.text) for (s, _), own in zip(drafts, assessed, strict=True)]
+        log_p = [token for own in engine.log_probabilities(self.probes) for token in own]
+        standing = Standing(
+            reward=fmean(own.reward for own in assessed),
+            passed=100 * fmean(0 < own.meaning >= self.min_meaning for own in assessed),
+            probe_loss=-fmean(log_p or [0.0]),
+            repetition=100 * fmean(_repeats(draft) > _repeats(source) for source, draft in pairs),
+            length=fmean(len(words(draft)) / len(words(source)) for source, draft in pairs),
+        )
+        return standing, pairs
+
+
+def changed_examples(
+    before: Sequence[tuple[str, str]], after: Sequence[tuple[str, str]]
+) -> list[Example]:
+    """The first few sources with a draft that changed, for better or worse."""
+    examples: dict[str, Example] = {}
+    for (source, old), (_, new) in zip(before, after, strict=True):
+        if old != new:
+            examples.setdefault(source, Example(source, old, new))
+    return list(examples.values())[:_EXAMPLES]
+
+
+def _repeats(text: str) -> int:
+    pairs = list(pairwise(words(text)))
+    return len(pairs) - len(set(pairs))

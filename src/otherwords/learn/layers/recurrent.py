@@ -1,0 +1,52 @@
+"""Stacks of LSTMs, with or without skip connections."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+State = tuple[Tensor, Tensor]  # hidden and cell, each [rows, layers, width]
+
+
+class BiEncoder(nn.Module):
+    def __init__(
+        self, inputs: int, hidden: int, layers: int, dropout: float, residual: bool
+    ) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.LSTM(2 * hidden if depth else inputs, hidden, batch_first=True, bidirectional=True)
+            for depth in range(layers)
+        )
+        self.dropout, self.residual = nn.Dropout(dropout), residual
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> tuple[Tensor, State]:
+        """States [rows, tokens, 2 * hidden], and each layer's two final states, joined."""
+        packed = pack_padded_sequence(vectors, lengths.cpu(), True, enforce_sorted=False)
+        finals = []
+        for depth, layer in enumerate(self.layers):
+            above, final = layer(packed._replace(data=self.dropout(packed.data)))
+            skipped = packed.data if self.residual and depth else 0
+            packed = above._replace(data=above.data + skipped)
+            finals.append([both.transpose(0, 1).flatten(1) for both in final])
+        hidden, cell = (torch.stack(part, 1) for part in zip(*finals, strict=True))
+        return pad_packed_sequence(packed, batch_first=True)[0], (hidden, cell)
+
+
+class CellStack(nn.Module):
+    """One step at a time, for a decoder whose next input depends on its last state."""
+
+    def __init__(
+        self, inputs: int, hidden: int, layers: int, dropout: float, residual: bool
+    ) -> None:
+        super().__init__()
+        self.cells = nn.ModuleList(
+            nn.LSTMCell(hidden if depth else inputs, hidden) for depth in range(layers)
+        )
+        self.dropout, self.residual = nn.Dropout(dropout), residual
+
+    def forward(self, vectors: Tensor, state: State) -> tuple[Tensor, State]:
+        states = []
+        for depth, cell in enumerate(self.cells):
+            states.append(cell(self.dropout(vectors), (state[0][:, depth], state[1][:, depth])))
+            vectors = states[-1][0] + vectors if self.residual and depth else states[-1][0]
+        hidden, memory = (torch.stack(part, 1) for part in zip(*states, strict=True))
+        return vectors, (hidden, memory)

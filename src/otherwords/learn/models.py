@@ -1,0 +1,77 @@
+"""Making the model that a recipe names, and opening one that was trained."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from otherwords.engine.hub import open_model
+from otherwords.learn.evaluators.decomposable import DecomposableAttention
+from otherwords.learn.evaluators.interface import Evaluator
+from otherwords.learn.generators.interface import Generator, checked_by
+from otherwords.learn.generators.pointer import PointerGenerator
+from otherwords.learn.generators.residual import ResidualLstm
+from otherwords.learn.generators.seq2seq import Seq2Seq
+from otherwords.learn.recipe.models import (
+    AnyEvaluator,
+    AnyGenerator,
+    DecomposableModel,
+    GeneratorModel,
+    JudgeModel,
+    RecurrentModel,
+    StoredDecomposableModel,
+    TrainedModel,
+)
+from otherwords.learn.vocabulary import Vocabulary, by_frequency
+from otherwords.learn.whole_model import load_weights, read_architecture, read_vocabulary
+
+_RECURRENT = {"seq2seq": Seq2Seq, "residual-lstm": ResidualLstm, "pointer": PointerGenerator}
+
+
+def build_generator(settings: AnyGenerator, texts: Sequence[str]) -> Generator:
+    """A model that is trained from nothing takes its vocabulary from `texts`."""
+    match settings:
+        case TrainedModel():
+            generator = open_generator(settings.start_from)
+        case RecurrentModel():
+            vocabulary = Vocabulary(by_frequency(texts)[: settings.vocabulary])
+            generator = _RECURRENT[settings.kind](settings, vocabulary)
+        case GeneratorModel():
+            # Imported here, as below: transformers takes seconds to load.
+            from otherwords.learn.generators.pretrained import PretrainedGenerator
+
+            generator = PretrainedGenerator(settings)
+    generator.drafting = checked_by(generator.drafting, settings)
+    return generator
+
+
+def build_evaluator(settings: AnyEvaluator, texts: Sequence[str]) -> Evaluator:
+    match settings:
+        case TrainedModel():
+            return open_evaluator(settings.start_from)
+        case DecomposableModel():
+            return DecomposableAttention.for_texts(settings, texts)
+        case JudgeModel():
+            from otherwords.learn.evaluators.pretrained import PretrainedJudge
+
+            return PretrainedJudge(settings)
+
+
+def open_generator(name: str | Path) -> Generator:
+    folder, manifest = open_model(name, "generator")
+    if manifest.base:
+        adapter = GeneratorModel(kind="pretrained-generator", start_from=str(folder))
+        return build_generator(adapter, ())
+    settings = read_architecture(folder, manifest, RecurrentModel)
+    generator = _RECURRENT[settings.kind](settings, read_vocabulary(folder))
+    generator.drafting = manifest.drafting or generator.drafting
+    load_weights(folder, generator)
+    return generator
+
+
+def open_evaluator(name: str | Path) -> Evaluator:
+    folder, manifest = open_model(name, "judge")
+    if manifest.base:
+        return build_evaluator(JudgeModel(kind="pretrained-judge", start_from=str(folder)), ())
+    settings = read_architecture(folder, manifest, StoredDecomposableModel)
+    evaluator = DecomposableAttention(settings, read_vocabulary(folder))
+    load_weights(folder, evaluator)
+    return evaluator

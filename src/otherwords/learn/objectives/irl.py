@@ -1,0 +1,105 @@
+"""RbM by inverse reinforcement learning: the evaluator and the generator take turns."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch import Tensor, nn
+
+from otherwords.errors import InputError
+from otherwords.learn.evaluators.interface import Evaluator
+from otherwords.learn.generators.interface import Generator
+from otherwords.learn.objectives.interface import Part, Progress, Update
+from otherwords.learn.objectives.policy_gradient import rank_shares
+from otherwords.learn.objectives.rbm import Rbm
+from otherwords.learn.objectives.reinforcing import Case
+from otherwords.learn.recipe.objectives import InverseObjective
+from otherwords.metrics.rouge import rouge
+from otherwords.text.tokens import tokenize
+
+EVALUATOR = "evaluator"  # the part, and the subfolder that it is saved in
+
+_PREFERENCE_RATE = 0.1
+
+
+class InverseRbm(Rbm):
+    settings: InverseObjective
+
+    def __init__(
+        self,
+        generator: Generator,
+        evaluator: Evaluator,
+        settings: InverseObjective,
+        unpaired: Sequence[str],
+    ) -> None:
+        super().__init__(generator, evaluator, settings, unpaired)
+        # How often a reference beats a sample, on each batch before it is learned from.
+        self.preference = nn.Buffer(torch.tensor(0.5))
+        self.warm_up_steps = nn.Buffer(torch.tensor(0))
+
+    def check(self, examples: Sequence[Case]) -> None:
+        super().check(examples)
+        for (source, _), reference in examples:
+            if not self.evaluator.can_read((source, reference or "")):
+                raise InputError(f"{source[:40]!r} is too long for the evaluator. Split the texts.")
+
+    def parts(self) -> dict[str, Part]:
+        return {
+            **super().parts(),
+            EVALUATOR: Part(self.evaluator, self.settings.evaluator_training),
+        }
+
+    def updates(self, batch: Sequence[Case], progress: Progress) -> Iterator[Update]:
+        settings, turns_taken = self.settings, progress.step - int(self.warm_up_steps)
+        is_warming_up = (
+            not turns_taken
+            and progress.step < settings.max_warm_up_steps
+            and self.preference < settings.warm_up_preference
+        )
+        self.warm_up_steps.add_(bool(is_warming_up))
+        turn = turns_taken % (settings.generator_steps + settings.evaluator_steps)
+        if is_warming_up or turn >= settings.generator_steps:
+            delta = progress.between(settings.curriculum_delta, settings.final_curriculum_delta)
+            yield self.evaluator_update(batch, delta)
+        else:
+            delta = progress.between(settings.sequence_delta, settings.final_sequence_delta)
+            yield self.generator_update(batch, delta)
+
+    def evaluator_update(self, batch: Sequence[Case], curriculum_delta: float) -> Update:
+        sources = [case.prompt.source for case in batch]
+        references = [case.reference or "" for case in batch]
+        drawn = (sample.tokens for sample in self.draw(batch, rollouts=0))
+        samples = list(map(self.generator.decode, sources, drawn))
+        pairs = list(zip(sources * 2, references + samples, strict=True))
+        of_references, of_samples = self.evaluator.logits(pairs).sigmoid().chunk(2)
+
+        slack = [rouge("rougeL", *pair) for pair in zip(samples, references, strict=True)]
+        losses = hinge(
+            of_references, of_samples, of_samples.new_tensor(slack) * self.settings.slack
+        )
+        if self.settings.curriculum:
+            distances = [Levenshtein.distance(*map(tokenize, pair)) for pair in pairs[: len(batch)]]
+            losses = losses * curriculum(losses.new_tensor(distances), curriculum_delta).bernoulli()
+
+        # A sample that is the reference can be neither beaten nor preferred.
+        differs = torch.tensor(slack, device=losses.device) < 1
+        wins = (of_references > of_samples)[differs].float()
+        preference = float(wins.mean()) if len(wins) else float(self.preference)
+        self.preference.lerp_(self.preference.new_tensor(preference), _PREFERENCE_RATE)
+        return Update(losses.mean(), {"preference": preference}, EVALUATOR)
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / EVALUATOR).mkdir(exist_ok=True)
+        self.evaluator.save(folder / EVALUATOR)
+
+
+def hinge(of_references: Tensor, of_samples: Tensor, slack: Tensor) -> Tensor:
+    """max(0, 1 - ζ + M(X, Ŷ) - M(X, Y))"""
+    return (1 - slack + of_samples - of_references).clamp(min=0)
+
+
+def curriculum(distances: Tensor, delta: float) -> Tensor:
+    """Each pair's chance of being learned from. The closest pair ranks first."""
+    return rank_shares(-distances, delta)

@@ -1,0 +1,74 @@
+"""A recipe names data, a model, an objective and a sampler."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from otherwords.learn.recipe.data import Data
+from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator, TrainedModel
+from otherwords.learn.recipe.objectives import (
+    AnyObjective,
+    Evaluated,
+    MatchingObjective,
+    RbmObjective,
+)
+from otherwords.learn.recipe.section import Section
+from otherwords.learn.recipe.training import ShuffleSampler, Training
+
+
+class Recipe(Section):
+    format: Literal[1] = 1
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    data: Data
+    model: AnyGenerator | AnyEvaluator = Field(discriminator="kind")
+    objective: AnyObjective = Field(discriminator="kind")
+    sampler: ShuffleSampler = ShuffleSampler()
+    training: Training = Training()
+
+    @property
+    def trains_a_judge(self) -> bool:
+        return isinstance(self.objective, MatchingObjective)
+
+    @model_validator(mode="after")
+    def _objective_fits_model(self) -> Self:
+        if not isinstance(self.model, AnyEvaluator if self.trains_a_judge else AnyGenerator):
+            fitting = "likelihood" if self.trains_a_judge else "matching"
+            raise ValueError(f"a {self.model.kind} needs objective.kind = {fitting!r}")
+        judge = self.model if self.trains_a_judge else getattr(self.objective, "evaluator", None)
+        if isinstance(judge, TrainedModel) and (judge.judge or judge.min_meaning is not None):
+            raise ValueError("`judge` and `min_meaning` are a generator's keys; remove them")
+        is_frozen = isinstance(self.objective, RbmObjective)
+        if is_frozen and not (getattr(judge, "start_from", None) or getattr(judge, "base", None)):
+            raise ValueError(
+                "rbm never trains its evaluator, so `objective.evaluator` needs "
+                'kind = "trained" and a `start_from`'
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _all_data_is_used(self) -> Self:
+        objective = self.objective
+        if self.data.unpaired and not (
+            isinstance(objective, Evaluated) and objective.unpaired_share
+        ):
+            raise ValueError(
+                "`data.unpaired` needs objective.kind = 'rbm' or 'rbm-irl', "
+                "and an `objective.unpaired_share` above 0"
+            )
+        if not self.trains_a_judge and any(
+            file.mined_negatives for file in self.data.train + self.data.dev
+        ):
+            raise ValueError("`mined_negatives` are for objective.kind = 'matching'; remove them")
+        return self
+
+    @model_validator(mode="after")
+    def _best_can_be_told(self) -> Self:
+        figures = ("loss", *(("accuracy", "auc") if self.trains_a_judge else ("rouge1", "bleu2")))
+        if self.training.keep_best not in (None, *figures):
+            raise ValueError(f"`training.keep_best` must be one of {', '.join(figures)}")
+        if self.training.keep_best and not self.data.dev:
+            raise ValueError(
+                "`training.keep_best` chooses on `data.dev`, which is missing. "
+                "Add it, or pass --set data.dev=..."
+            )
+        return self

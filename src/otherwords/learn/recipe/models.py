@@ -1,0 +1,92 @@
+"""The models that a recipe can name."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from otherwords.learn.recipe.section import Count, Section, Share
+
+Width = Annotated[int, Field(ge=1, le=8192)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Checked(Section):
+    """A generator's default judge and pass mark."""
+
+    judge: str | None = None
+    min_meaning: Share | None = None
+
+
+class Adapted(Section):
+    """A pretrained model with LoRA: a new adapter on `base`, or a trained one continued."""
+
+    base: str | None = None
+    revision: str | None = None
+    start_from: str | None = None
+    rank: Annotated[int, Field(ge=1, le=1024)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.base is None) == (self.start_from is None):
+            raise ValueError("give either `base` or `start_from`")
+        if self.start_from and (self.revision or self.rank):
+            raise ValueError("`start_from` brings its own `revision` and `rank`; remove them")
+        return self
+
+
+class GeneratorModel(Adapted, Checked):
+    kind: Literal["pretrained-generator"]
+
+
+class JudgeModel(Adapted):
+    kind: Literal["pretrained-judge"]
+
+
+class TrainedModel(Checked):
+    """Any model folder, continued."""
+
+    kind: Literal["trained"]
+    start_from: str
+
+
+class RecurrentModel(Checked):
+    kind: Literal["seq2seq", "residual-lstm", "pointer"]
+    vocabulary: Count = 5000
+    max_tokens: Annotated[int, Field(ge=1, le=500)] = 20
+    embedding: Width = 128
+    hidden: Width = 256
+    encoder_hidden: Width = 256  # in each direction
+    layers: Annotated[int, Field(ge=1, le=16)] = 1
+    dropout: Dropout = 0.0
+
+    @model_validator(mode="after")
+    def _has_layers_to_skip(self) -> Self:
+        if self.kind == "residual-lstm" and self.layers < 2:
+            raise ValueError("a residual-lstm needs `layers` of 2 or more")
+        return self
+
+
+class DecomposableModel(Section):
+    kind: Literal["decomposable"]
+    vocabulary: Count = 30_000
+    vectors: str | None = None
+    embedding: Annotated[int, Field(ge=0, le=8192)] = 0  # learned, beside the frozen vectors
+    buckets: Count = 1000
+    hidden: Width = 200
+    dropout: Dropout = 0.2
+
+    @model_validator(mode="after")
+    def _has_word_vectors(self) -> Self:
+        if not (self.vectors or self.embedding):
+            raise ValueError("give `vectors`, a file, or `embedding`, a width to learn, or both")
+        return self
+
+
+class StoredDecomposableModel(DecomposableModel):
+    """As a model folder describes it."""
+
+    vector_width: Annotated[int, Field(ge=0)] = 0
+
+
+AnyGenerator = GeneratorModel | RecurrentModel | TrainedModel
+AnyEvaluator = JudgeModel | DecomposableModel | TrainedModel

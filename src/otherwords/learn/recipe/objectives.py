@@ -1,0 +1,69 @@
+"""The objectives that a recipe can name. The symbols are those of docs/rbm.md."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from otherwords.learn.recipe.models import AnyEvaluator
+from otherwords.learn.recipe.section import Count, Positive, Section, Share, Weight
+from otherwords.learn.recipe.training import Optimizing
+
+
+class LikelihoodObjective(Section):
+    kind: Literal["likelihood"]
+    new_word_weight: Positive = 1.0
+    departure_weight: Positive = 1.0
+    unlikelihood: Weight = 0.0
+
+
+class MatchingObjective(Section):
+    kind: Literal["matching"]
+    corrupted_share: Share = 0.0
+
+
+class Reinforcing(Section):
+    rollouts: Annotated[int, Field(ge=0, le=64)] = 4  # N
+    samples_per_source: Annotated[int, Field(ge=1, le=64)] = 1
+    baseline: Literal["ranks", "moving-average"] = "ranks"
+    moving_average_rate: Share = 0.1  # λ
+    sequence_delta: Weight = 12.0  # δ1
+    step_delta: Weight = 1.0  # δ2
+    centred_ranks: bool = False
+    reference_weight: Weight = 0.1
+    self_bleu_penalty: Weight = 0.0
+
+
+class RougeObjective(Reinforcing):
+    kind: Literal["rl-rouge"]
+    reward: Literal["rouge1", "rouge2", "rougeL"] = "rouge2"
+    baseline: Literal["ranks", "moving-average"] = "moving-average"
+
+
+class Evaluated(Reinforcing):
+    evaluator: AnyEvaluator = Field(discriminator="kind")
+    unpaired_share: Annotated[float, Field(ge=0, lt=1)] = 0.5
+
+
+class RbmObjective(Evaluated):
+    kind: Literal["rbm"]
+
+
+class InverseObjective(Evaluated):
+    kind: Literal["rbm-irl"]
+    final_sequence_delta: Weight = 3.0
+    curriculum: bool = True
+    curriculum_delta: Weight = 15.0  # δ3
+    final_curriculum_delta: Weight = 8.0
+    slack: bool = True
+    warm_up_preference: Share = 0.7
+    max_warm_up_steps: Annotated[int, Field(ge=0)] = 500
+    evaluator_steps: Count = 50
+    generator_steps: Annotated[int, Field(ge=0)] = 50
+    evaluator_training: Optimizing = Optimizing(
+        optimizer="adagrad", learning_rate=0.01, weight_decay=0.0, max_gradient_norm=2.0
+    )
+
+
+AnyObjective = (
+    LikelihoodObjective | MatchingObjective | RougeObjective | RbmObjective | InverseObjective
+)
