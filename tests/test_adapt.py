@@ -36,7 +36,7 @@ def test_the_reward_is_meaning_times_change_times_intact():
     ("changes", "objection"),
     [
         ({"probe_loss": 1.05, "repetition": 2.0, "length": 0.88}, None),
-        ({"reward": 0.5}, "the reward has not risen"),
+        ({"reward": 0.52}, "the reward has not risen"),
         ({"probe_loss": 1.2}, "sentences of other fields have become less likely"),
         ({"repetition": 4.0}, "drafts repeat themselves more"),
         ({"length": 1.2}, "drafts have moved away from their sources' length"),
@@ -45,7 +45,9 @@ def test_the_reward_is_meaning_times_change_times_intact():
 )
 def test_each_check_can_refuse_a_higher_reward(changes, objection):
     before = Standing(reward=0.5, passed=40, probe_loss=1.0, repetition=1.0, length=1.1)
-    adaptation = Adaptation(1, 1, 1, before, replace(before, **{"reward": 0.6, **changes}), [])
+    adaptation = Adaptation(
+        1, 1, 1, before, replace(before, **{"reward": 0.6, **changes}), 0.03, []
+    )
     assert adaptation.objections == ([objection] if objection else [])
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 
 import pytest
 import torch
@@ -149,7 +150,7 @@ def test_irl_finds_the_generators_fault_with_no_negative_pairs(world, tmp_path, 
 
 def test_irl_warms_up_then_takes_turns_and_keeps_its_evaluator(world, tmp_path):
     settings = ["training.log_every=1", "training.steps=30", "objective.max_warm_up_steps=6"]
-    settings += ["objective.warm_up_preference=1.0"]
+    settings += ["objective.warm_up_preference=1.0", "objective.curriculum=false"]
     rows = toys.logged(reinforced(world, "rbm-irl", tmp_path, *settings))
     turns = "".join("e" if "evaluator_loss" in row else "g" for row in rows)
     assert turns == "e" * 6 + "gggggeee" * 3
@@ -176,6 +177,17 @@ def test_a_resumed_run_is_the_unbroken_run(world, tmp_path, recipe):
     for file in ("checkpoint.safetensors", "weights.safetensors"):
         ours, theirs = load_file(resumed / file), load_file(whole / file)
         assert all(torch.equal(ours[name], theirs[name]) for name in theirs)
+
+
+def test_a_run_is_not_resumed_against_another_evaluator(world, tmp_path):
+    evaluator = shutil.copytree(world["evaluator"], tmp_path / "evaluator")
+    setting = f"objective.evaluator.start_from={evaluator}"
+    reinforced(world, "rbm-sl", tmp_path / "run", setting, minutes=1e-9)
+    changed = open_evaluator(evaluator)
+    changed.project.weight.data += 1
+    changed.save(evaluator)
+    with pytest.raises(RecipeError, match="or its evaluator has"):
+        reinforced(world, "rbm-sl", tmp_path / "run", setting, resume=True)
 
 
 def test_the_best_model_on_dev_is_the_one_that_is_kept(world, tmp_path):
@@ -207,7 +219,7 @@ def test_a_prefix_is_worth_the_mean_of_its_rollouts(world):
 
 def test_the_reference_is_one_more_sample_and_unpaired_sources_have_none(world):
     pointer, evaluator = open_generator(world["pointer"]), open_evaluator(world["evaluator"])
-    batch = [Case(Prompt(row["source"], "free"), row["words"]) for row in TRAIN[:3]]
+    batch = [Case(Prompt(row["source"], "free"), row["words"]) for row in TRAIN[:6]]
     losses, asked = [], []
     for weight in (0.0, 0.1):
         objective = rbm(pointer, evaluator, ["find the safe"], reference_weight=weight)
@@ -216,9 +228,9 @@ def test_the_reference_is_one_more_sample_and_unpaired_sources_have_none(world):
         objective.draw = lambda cases, count, draw=draw: asked.append(cases) or draw(cases, count)
         torch.manual_seed(0)
         losses.append(next(objective.updates(batch, Progress(0, 1))).loss.item())
-    assert asked[0] == batch + [Case(Prompt("find the safe", "free"), None)] * 3
+    assert asked[0] == batch[3:] + [Case(Prompt("find the safe", "free"), None)] * 3
     with torch.no_grad():
-        likelihood = objective.evaluate([batch])["loss"] * 15  # tokens
+        likelihood = objective.evaluate([batch[3:]])["loss"] * 15  # tokens
     assert losses[1] - losses[0] == pytest.approx(0.1 * likelihood / 6, abs=1e-4)
 
 
@@ -250,6 +262,7 @@ def test_the_pretrained_models_take_part_too(world, toy_generator, toy_judge, tm
         ("rbm-sl", "seed=0", "`objective.evaluator.start_from` is missing"),
         ("rbm-sl", NEW_EVALUATOR, "never trains its evaluator"),
         ("rl-rouge", "data.unpaired=more.txt", "`data.unpaired` needs"),
+        ("rl-rouge", "objective.step_delta=2", "`step_delta` does nothing with the baseline"),
         ("rl-rouge", "objective.slack=false", "`objective.slack` is not a key here"),
         ("rbm-irl", "objective.evaluator.hiden=3", "`objective.evaluator.hiden` .* `hidden`"),
         ("rbm-irl", "training.keep_best=rouge1", "chooses on `data.dev`"),
@@ -274,8 +287,8 @@ def test_the_bundled_study_runs_from_end_to_end(tmp_path):
     settings = ["training.max_steps=1", "sampler.batch_size=2"]
     study = compare("rbm", data=tmp_path, output=tmp_path / "out", set=settings, sample=2)
     assert study.finished
-    on_both = ["copy", "pointer", "evaluator", "rl-rouge", "rbm-sl", "rbm-irl"]
+    on_both = ["copy", "pointer", "pointer-further", "evaluator", "rl-rouge", "rbm-sl", "rbm-irl"]
     assert {(row["data"], row["variant"]) for row in study.rows} == {
         *(("twitter_url", variant) for variant in on_both),
-        *(("quora", v) for v in [*on_both, "seq2seq", "residual-lstm", "pointer-further"]),
+        *(("quora", v) for v in [*on_both, "seq2seq", "residual-lstm"]),
     }

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from otherwords.adapt.sampling import EngineSupplier
-from otherwords.adapt.verdict import PROBE_FILE, Adaptation, Trial, changed_examples
+from otherwords.adapt.verdict import PROBE_FILE, Adaptation, Trial, changed_examples, reward_error
 from otherwords.engine.generator import Int8Generator
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
@@ -111,7 +111,8 @@ def adapt(
         after, new_drafts = trial.run(supplier.rebuild())
         seen = min(state.step * _BATCH_SOURCES, len(sentences))
         examples = changed_examples(old_drafts, new_drafts)
-        adaptation = Adaptation(state.step, seen, count, before, after, examples)
+        error = reward_error(old_drafts, new_drafts)
+        adaptation = Adaptation(state.step, seen, count, before, after, error, examples)
         with appearing_whole(folder) as made:
             made.mkdir()
             generator.save(made, set())

@@ -1,10 +1,12 @@
 """A generator's standing on held-back sentences, and whether a new one is the better."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from otherwords.adapt.reward import assess
@@ -33,6 +35,12 @@ class Standing:
     length: float  # over the source's
 
 
+class Drafted(NamedTuple):
+    source: str
+    text: str
+    reward: float
+
+
 class Example(NamedTuple):
     source: str
     before: str
@@ -46,13 +54,14 @@ class Adaptation:
     held_back: int
     before: Standing
     after: Standing
+    reward_error: float  # the standard error of the reward's rise
     examples: list[Example]
 
     @property
     def objections(self) -> list[str]:
         before, after = self.before, self.after
         tests = {
-            "the reward has not risen": after.reward <= before.reward,
+            "the reward has not risen": after.reward <= before.reward + self.reward_error,
             "sentences of other fields have become less likely": (
                 after.probe_loss > before.probe_loss * (1 + _LOSS_SLACK)
             ),
@@ -83,8 +92,8 @@ class Trial:
     scorer: Scorer
     min_meaning: float
 
-    def run(self, engine: Int8Generator) -> tuple[Standing, list[tuple[str, str]]]:
-        """The standing of each move's greedy draft, and each (source, draft)."""
+    def run(self, engine: Int8Generator) -> tuple[Standing, list[Drafted]]:
+        """The standing of each move's greedy draft, and the drafts."""
         asked = [(s, Request(s.masked.text, move)) for s in self.sentences for move in self.moves]
         found = engine.draft([request for _, request in asked], beams=1)
         drafts = [(sentence, own[0]) for (sentence, _), own in zip(asked, found, strict=True)]
@@ -98,15 +107,21 @@ class Trial:
             repetition=100 * fmean(_repeats(draft) > _repeats(source) for source, draft in pairs),
             length=fmean(len(words(draft)) / len(words(source)) for source, draft in pairs),
         )
-        return standing, pairs
+        return standing, [Drafted(*p, own.reward) for p, own in zip(pairs, assessed, strict=True)]
 
 
-def changed_examples(
-    before: Sequence[tuple[str, str]], after: Sequence[tuple[str, str]]
-) -> list[Example]:
+def reward_error(before: Sequence[Drafted], after: Sequence[Drafted]) -> float:
+    """Over sentences, as one sentence's drafts rise and fall together."""
+    rises = defaultdict(list)
+    for old, new in zip(before, after, strict=True):
+        rises[old.source].append(new.reward - old.reward)
+    return stdev(map(fmean, rises.values())) / math.sqrt(len(rises))
+
+
+def changed_examples(before: Sequence[Drafted], after: Sequence[Drafted]) -> list[Example]:
     """The first few sources with a draft that changed, for better or worse."""
     examples: dict[str, Example] = {}
-    for (source, old), (_, new) in zip(before, after, strict=True):
+    for (source, old, _), (_, new, _) in zip(before, after, strict=True):
         if old != new:
             examples.setdefault(source, Example(source, old, new))
     return list(examples.values())[:_EXAMPLES]

@@ -105,6 +105,7 @@ def _run_builder(model: Path, base: Path, output: Path) -> None:
         [sys.executable, "-P", "-m", "otherwords.engine.build", model, base, output],
         env={**os.environ, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"},
         stdin=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl-C is for this process to answer
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -80,4 +80,5 @@ def restore_tensors(folder: Path, model: nn.Module, optimizers: Optimizers) -> N
 
 def _changing(model: nn.Module) -> dict[str, torch.Tensor]:
     trainable = {name: p for name, p in model.named_parameters() if p.requires_grad}
-    return {**trainable, **dict(model.named_buffers(recurse=False))}
+    stored = model.state_dict().keys()
+    return {**trainable, **{name: b for name, b in model.named_buffers() if name in stored}}

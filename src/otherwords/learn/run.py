@@ -72,11 +72,11 @@ def train(
     dev = sorted(_examples(objective, dev_files, on_note), key=objective.size)
     if settings.training.keep_best:
         objective.check_dev(dev, settings.training.keep_best)
-    digest = hashlib.sha256(repr(examples).encode()).hexdigest()
+    digest = hashlib.sha256(repr((examples, dev, objective.other_inputs())).encode()).hexdigest()
     if state and state.data_digest != digest:
         raise RecipeError(
-            f"The training data has changed since {folder} was begun, so the run cannot go on "
-            "exactly. Restore the data, or train into a new folder."
+            f"The data has changed since {folder} was begun, or its evaluator has, so the run "
+            "cannot go on exactly. Restore them, or train into a new folder."
         )
 
     batch_size = settings.sampler.batch_size

@@ -1,6 +1,7 @@
 """Running whole models, which the int8 engine does not, on torch."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from otherwords.batching import in_chunks
@@ -12,7 +13,8 @@ from otherwords.learn.models import open_evaluator, open_generator
 from otherwords.learn.tensors import torch_device
 from otherwords.text.moves import FREE
 
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 256
+_ROW_CHARACTERS = 200  # a longer source counts as several rows
 
 
 class TorchDrafter:
@@ -43,6 +45,7 @@ def search_all(
 ) -> list[list[Hypothesis]]:
     distinct = sorted(set(prompts), key=lambda prompt: (len(prompt.source), prompt))
     found: dict[Prompt, list[Hypothesis]] = {}
-    for batch in in_chunks(distinct, max(_ROWS_AT_ONCE // beams, 1)):
-        found.update(zip(batch, generator.search(batch, beams), strict=True))
+    for size, alike in groupby(distinct, lambda prompt: len(prompt.source) // _ROW_CHARACTERS + 1):
+        for batch in in_chunks(alike, max(_ROWS_AT_ONCE // (beams * size), 1)):
+            found.update(zip(batch, generator.search(batch, beams), strict=True))
     return [found[prompt] for prompt in prompts]

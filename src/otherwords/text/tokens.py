@@ -17,13 +17,12 @@ _REMEMBERED = 4096
 
 
 def tokenize(text: str) -> list[str]:
-    return [match[0].lower() for match in _matches(text)]
+    return list(_tokens(text))
 
 
 def first_tokens(text: str, count: int) -> str:
     """The text as far as its first `count` tokens reach."""
-    matches = _matches(text)
-    return text if len(matches) <= count else text[: matches[count - 1].end()]
+    return text if len(_tokens(text)) <= count else text[: _matches(text)[count - 1].end()]
 
 
 def join_like(tokens: Sequence[str], source: str) -> str:
@@ -38,6 +37,11 @@ def join_like(tokens: Sequence[str], source: str) -> str:
         previous, is_quoting = token, is_quoting != (token == '"')
     starts_small = not source[:1].isupper() or (tokens[:1] and not text.split()[0].islower())
     return text if starts_small else text[:1].upper() + text[1:]
+
+
+@lru_cache(_REMEMBERED)  # a step reads each of its texts several times
+def _tokens(text: str) -> tuple[str, ...]:
+    return tuple(token.lower() for token in _TOKEN.findall(text.replace("’", "'")))
 
 
 def _matches(text: str) -> list[regex.Match[str]]:

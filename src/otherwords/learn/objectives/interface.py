@@ -44,7 +44,7 @@ class Update(NamedTuple):
 class Objective(nn.Module, ABC, Generic[Example]):
     """Holds the models that it trains.
 
-    A checkpoint keeps its trainable parameters, its own buffers and torch's random state, so
+    A checkpoint keeps its trainable parameters, its buffers and torch's random state, so
     whatever else changes from step to step must follow from those and the step's number.
     """
 
@@ -73,6 +73,10 @@ class RecipeObjective(Objective[Example]):
 
     def check(self, examples: Sequence[Example]) -> None:
         """Look over the whole training set before the first step."""
+
+    def other_inputs(self) -> object:
+        """What else a resumed run must find unchanged, beside its examples."""
+        return None
 
     def check_dev(self, examples: Sequence[Example], figure: str) -> None:
         """Make sure that the best model can be chosen on these, by this figure."""

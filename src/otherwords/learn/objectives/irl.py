@@ -1,6 +1,7 @@
 """RbM by inverse reinforcement learning: the evaluator and the generator take turns."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, repeat
 from pathlib import Path
 
 import torch
@@ -61,33 +62,40 @@ class InverseRbm(Rbm):
         turn = turns_taken % (settings.generator_steps + settings.evaluator_steps)
         if is_warming_up or turn >= settings.generator_steps:
             delta = progress.between(settings.curriculum_delta, settings.final_curriculum_delta)
-            yield self.evaluator_update(batch, delta)
+            yield from self.evaluator_update(batch, delta)
         else:
             delta = progress.between(settings.sequence_delta, settings.final_sequence_delta)
             yield self.generator_update(batch, delta)
 
-    def evaluator_update(self, batch: Sequence[Case], curriculum_delta: float) -> Update:
-        sources = [case.prompt.source for case in batch]
-        references = [case.reference or "" for case in batch]
-        drawn = (sample.tokens for sample in self.draw(batch, rollouts=0))
-        samples = list(map(self.generator.decode, sources, drawn))
+    def evaluator_update(self, batch: Sequence[Case], curriculum_delta: float) -> Iterator[Update]:
+        cases = self._admitted(batch, curriculum_delta)
+        if not cases:
+            return
+        generator, sources = self.generator, [case.prompt.source for case in cases]
+        # As the generator would write them, or its vocabulary alone would give a sample away.
+        written = map(generator.encode, sources, (case.reference or "" for case in cases))
+        references = list(map(generator.decode, sources, written))
+        drawn = (sample.tokens for sample in self.draw(cases, rollouts=0))
+        samples = list(map(generator.decode, sources, drawn))
         pairs = list(zip(sources * 2, references + samples, strict=True))
         of_references, of_samples = self.evaluator.logits(pairs).sigmoid().chunk(2)
-
-        slack = [rouge("rougeL", *pair) for pair in zip(samples, references, strict=True)]
-        losses = hinge(
-            of_references, of_samples, of_samples.new_tensor(slack) * self.settings.slack
-        )
-        if self.settings.curriculum:
-            distances = [Levenshtein.distance(*map(tokenize, pair)) for pair in pairs[: len(batch)]]
-            losses = losses * curriculum(losses.new_tensor(distances), curriculum_delta).bernoulli()
+        slack = of_samples.new_tensor(list(map(rouge, repeat("rougeL"), samples, references)))
+        loss = hinge(of_references, of_samples, slack * self.settings.slack).sum() / len(batch)
 
         # A sample that is the reference can be neither beaten nor preferred.
-        differs = torch.tensor(slack, device=losses.device) < 1
-        wins = (of_references > of_samples)[differs].float()
+        wins = (of_references > of_samples)[slack < 1].float()
         preference = float(wins.mean()) if len(wins) else float(self.preference)
         self.preference.lerp_(self.preference.new_tensor(preference), _PREFERENCE_RATE)
-        return Update(losses.mean(), {"preference": preference}, EVALUATOR)
+        yield Update(loss, {"preference": preference}, EVALUATOR)
+
+    def _admitted(self, batch: Sequence[Case], delta: float) -> Sequence[Case]:
+        if not self.settings.curriculum:
+            return batch
+        distances = [
+            Levenshtein.distance(tokenize(case.prompt.source), tokenize(case.reference or ""))
+            for case in batch
+        ]
+        return list(compress(batch, curriculum(torch.tensor(distances), delta).bernoulli()))
 
     def save(self, folder: Path) -> None:
         super().save(folder)

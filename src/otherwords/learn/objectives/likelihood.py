@@ -34,7 +34,9 @@ class Likelihood(RecipeObjective[Rewordings]):
         }
 
     def size(self, example: Rewordings) -> int:
-        return sum(len(output.text) + 8 for output in example.outputs)
+        # A steered generator reads one source for several outputs, so they decide its work.
+        source = 0 if self.generator.is_steered else len(example.source)
+        return source + sum(len(output.text) + 8 for output in example.outputs)
 
     def updates(self, batch: Sequence[Rewordings], progress: Progress) -> Iterator[Update]:
         total, tokens = self._loss(batch)

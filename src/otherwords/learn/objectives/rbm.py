@@ -1,6 +1,7 @@
 """Reinforced by matching: an evaluator gives the reward, so a source needs no reference."""
 
 import random
+import zlib
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -30,6 +31,10 @@ class Rbm(Reinforced):
         super().__init__(generator, settings)
         self.evaluator, self.unpaired = evaluator, unpaired
 
+    def other_inputs(self) -> object:
+        frozen = [p.cpu().numpy() for p in self.evaluator.parameters() if not p.requires_grad]
+        return self.unpaired, [zlib.crc32(weights.tobytes()) for weights in frozen]
+
     def rewards(self, outputs: Sequence[tuple[Case, str]]) -> list[float]:
         return self.scores([(case.prompt.source, text) for case, text in outputs])
 
@@ -45,12 +50,12 @@ class Rbm(Reinforced):
         return update._replace(figures={**update.figures, **self._probed(batch, chance)})
 
     def _with_unpaired(self, batch: Sequence[Case], chance: random.Random) -> list[Case]:
-        """The sampler's pairs, and enough sentences to make up `unpaired_share` of the whole."""
+        """Sentences take the place of `unpaired_share` of the pairs."""
         share = self.settings.unpaired_share if self.unpaired else 0
-        sources = chance.choices(self.unpaired, k=round(len(batch) * share / (1 - share)))
+        sources = chance.choices(self.unpaired, k=int(len(batch) * share))
         moves = sorted(self.moves)
         prompts = [Prompt(as_shown(self.generator, text), chance.choice(moves)) for text in sources]
-        return [*batch, *(Case(prompt, None) for prompt in prompts)]
+        return [*batch[len(sources) :], *(Case(prompt, None) for prompt in prompts)]
 
     def _probed(self, batch: Sequence[Case], chance: random.Random) -> dict[str, float]:
         """What the evaluator would pay for references, and for outputs that deserve nothing."""

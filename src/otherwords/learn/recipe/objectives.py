@@ -1,8 +1,8 @@
 """The objectives that a recipe can name. The symbols are those of docs/rbm.md."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from otherwords.learn.recipe.models import AnyEvaluator
 from otherwords.learn.recipe.section import Count, Positive, Section, Share, Weight
@@ -31,6 +31,17 @@ class Reinforcing(Section):
     centred_ranks: bool = False
     reference_weight: Weight = 0.1
     self_bleu_penalty: Weight = 0.0
+
+    @model_validator(mode="after")
+    def _no_key_is_idle(self) -> Self:
+        of_ranks = ["sequence_delta", "final_sequence_delta", "step_delta", "centred_ranks"]
+        fields = type(self).model_fields
+        for key in ["moving_average_rate"] if self.baseline == "ranks" else of_ranks:
+            if key in fields and getattr(self, key) != fields[key].default:
+                raise ValueError(
+                    f"`{key}` does nothing with the baseline {self.baseline}; remove it"
+                )
+        return self
 
 
 class RougeObjective(Reinforcing):
