@@ -10,7 +10,7 @@ demo: $(VENV)/.base
 
 test: lint
 	$(BIN)/python scripts/check_install.py
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -132,6 +132,7 @@ class Lab:
         score = SCORES[folder.parent.name] + 2 * int(folder.name[-1])
         metric = "accuracy" if folder.parent.name == "judge" else "rouge1"
         return SimpleNamespace(
+            diagnostics={},
             metrics={metric: score},
             intervals={metric: (score - 1, score + 1)},
             signatures={metric: "toy"},

@@ -2,6 +2,7 @@ import json
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import nltk
 import pytest
@@ -147,10 +148,10 @@ def test_an_adapter_runs_through_the_paraphraser(data, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("beams", "used"), [(None, 8), (2, 2)])
 def test_a_whole_model_is_decoded_raw(beams, used, data, whole_model, monkeypatch):
     calls = []
-    writing = SimpleNamespace(write_outputs=lambda *given: calls.append(given) or TARGETS)
+    writing = SimpleNamespace(write_outputs=lambda *given: calls.append(given) or (TARGETS, {}))
     monkeypatch.setitem(sys.modules, "otherwords.learn.writing", writing)
     result = evaluate(data, model=whole_model, beams=beams, device="cpu", threads=1)
-    assert calls == [(whole_model, SOURCES, used, Hardware("cpu", 1))]
+    assert calls == [(whole_model, SOURCES, ANY, used, Hardware("cpu", 1), False)]
     assert result.metrics["rouge1"] == 100
 
 

@@ -9,7 +9,6 @@ import pytest
 import torch
 
 from otherwords import ModelError, Paraphraser
-from otherwords.engine.hardware import Hardware
 from otherwords.learn.generators.interface import Prompt, Tokens
 from otherwords.learn.generators.pointer import mixture
 from otherwords.learn.generators.seq2seq import Step
@@ -19,7 +18,7 @@ from otherwords.learn.models import build_generator, open_generator
 from otherwords.learn.recipe.models import RecurrentModel
 from otherwords.learn.run import train
 from otherwords.learn.vocabulary import END, UNK
-from otherwords.learn.writing import write_outputs
+from otherwords.learn.writing import best_outputs
 from tests import toys
 
 KINDS = ["seq2seq", "residual-lstm", "pointer"]
@@ -151,9 +150,8 @@ def learned(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_model_learns_and_only_the_pointer_copies_a_new_word(learned, kind):
-    known, new = write_outputs(
-        learned[kind], ["Fix the gate today", "open the Zamboni tonight"], 4, Hardware("cpu")
-    )
+    sources = ["Fix the gate today", "open the Zamboni tonight"]
+    known, new = (found.text for found in best_outputs(open_generator(learned[kind]), sources, 4))
     assert known == "Today repair the gate"
     assert (new == "tonight unlock the Zamboni") == (kind == "pointer")
 

@@ -23,6 +23,9 @@ def evaluate(
     beams: Annotated[
         int | None, Option(metavar="N", help="Beams for a model trained from scratch (8).")
     ] = None,
+    leak: Annotated[
+        bool, Option("--leak", help="A diagnostic: feed the reference to the earlier decoders.")
+    ] = False,
     sample: Annotated[
         int | None, Option(metavar="N", help="Score a seeded subset of N rows.")
     ] = None,
@@ -47,6 +50,7 @@ def evaluate(
             outputs=outputs,
             copy=copy,
             beams=beams,
+            leak=leak,
             sample=sample,
             save_outputs=save_outputs,
             encoding=encoding,
@@ -70,5 +74,7 @@ def _show(evaluation: "Evaluation") -> None:
         low, high = evaluation.intervals[name]
         show(f"{name:10} {value:7.2f}  {low:6.2f} to {high:6.2f}  {evaluation.baseline[name]:8.2f}")
     show(f"\nIn percent. Scored: {evaluation.count:,}.\n")
+    for name, value in evaluation.diagnostics.items():
+        show(f"{name:18} {value:7.2f}")
     for name, signature in evaluation.signatures.items():
         show(f"{name:10} {signature}")

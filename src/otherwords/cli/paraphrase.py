@@ -86,5 +86,7 @@ def _show(result: Result, n: int, is_alone: bool) -> None:
         verdict = "kept" if draft.kept else "rejected"
         meaning = "" if draft.meaning is None else f"{draft.meaning:.2f}"
         show(f"{indent}  {verdict:8} {meaning:4} {draft.move:11} {draft.text}  [{draft.reason}]")
+        for number, text in enumerate(draft.earlier, 1):
+            show(f"{indent}  {'':13} {f'decoder {number}':11} {text}")
     if not is_alone:
         show("")

@@ -28,6 +28,7 @@ class Hypothesis:
     text: str
     confidence: float  # the mean log-probability of its tokens
     finished: bool = True
+    earlier: tuple[str, ...] = ()  # what the decoders before the last wrote, if there are any
 
 
 class Int8Generator:

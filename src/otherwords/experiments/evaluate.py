@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from otherwords.engine import hub
@@ -32,6 +33,7 @@ def evaluate(
     outputs: str | Path | None = None,
     copy: bool = False,
     beams: int | None = None,
+    leak: bool = False,
     sample: int | None = None,
     save_outputs: str | Path | None = None,
     encoding: str | None = None,
@@ -48,6 +50,8 @@ def evaluate(
     folder = None if model is None else hub.model_folder(model)
     manifest = None if folder is None else Manifest.read(folder)
     _check_beams(beams, manifest)
+    if leak and (manifest is None or manifest.base or manifest.role == "judge"):
+        raise InputError("--leak is for a --model with several decoders. Leave it out.")
     if save_outputs is not None:
         _check_saving(Path(save_outputs), manifest, data, outputs)
     everything = read_records(data, encoding)
@@ -60,6 +64,7 @@ def evaluate(
     sources = [records[index].source for index in chosen]
     references = [[w.text for w in records[index].wordings if w.usable] for index in chosen]
     run_notes: list[str] = []
+    diagnostics: dict[str, float] = {}
     if outputs is not None:
         written = read_outputs(outputs, records, chosen)
     elif folder is None or manifest is None:
@@ -67,10 +72,13 @@ def evaluate(
     elif manifest.base is not None:
         written, run_notes = systems.run_paraphraser(folder, sources, hardware, progress)
     else:
-        written, run_notes = systems.run_decoder(folder, sources, beams, hardware)
+        written, run_notes, diagnostics = systems.run_decoder(
+            folder, sources, references, beams, hardware, leak
+        )
     if save_outputs is not None:
         write_output_file(Path(save_outputs), sources, written, references)
-    return score_outputs(measure, sources, written, references, notes + sample_notes + run_notes)
+    scored = score_outputs(measure, sources, written, references, notes + sample_notes + run_notes)
+    return replace(scored, diagnostics=diagnostics)
 
 
 def score_outputs(

@@ -1,7 +1,7 @@
 """What evaluating returns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from otherwords.metrics.bootstrap import METHOD, Measure
@@ -20,6 +20,7 @@ class Evaluation:
     count: int
     notes: list[str]
     baseline_name: str = "copy"
+    diagnostics: dict[str, float] = field(default_factory=dict)  # of the model, not its outputs
 
     @classmethod
     def from_measures(

@@ -55,7 +55,7 @@ class Ledger:
 
     def is_trained(self, run: Run) -> bool:
         if run.recipe_name is None:
-            return True
+            return all(map(self.is_trained, run.parents))
         entry = self.training(run)
         return entry is not None and entry.steps is not None
 
@@ -104,10 +104,10 @@ class Ledger:
 
     def conditions(self, run: Run) -> dict[str, Any]:
         return {
-            "weights": _weights_digest(run) if run.recipe else None,
+            "weights": _weights_digest(run.model) if run.model.recipe else None,
             "file": _digest([self.plan.split_file(run.data, self.split)], run),
             "sample": self.sample,
-            "beams": self.beams(run),
+            "beams": self.beams(run.model),
         }
 
     def score(self, run: Run) -> Scored | None:

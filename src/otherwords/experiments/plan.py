@@ -34,7 +34,7 @@ class Run:
     variant: str
     seed: int
     folder: Path
-    recipe_name: str | None  # None copies the source
+    recipe_name: str | None  # None copies the source or, with a parent, scores that with a leak
     overrides: tuple[str, ...]
     parents: tuple["Run", ...]
 
@@ -51,6 +51,15 @@ class Run:
     @property
     def is_judge(self) -> bool:
         return self.recipe is not None and self.recipe.trains_a_judge
+
+    @property
+    def leaks(self) -> bool:
+        return self.recipe_name is None and bool(self.parents)
+
+    @property
+    def model(self) -> "Run":
+        """The run whose weights are scored."""
+        return self.parents[0] if self.leaks else self
 
     @property
     def ancestors(self) -> list["Run"]:
@@ -112,6 +121,9 @@ class Plan:
         if variant.shared or variant.copies:
             seed = (variant.seeds or self.study.seeds)[0]
         folder = self.places.output / data / name / f"seed-{seed}"
+        if variant.leak:
+            self._check_can_start_from(variant.leak, data, name)
+            return Run(data, name, seed, folder, None, (), (self._run(data, variant.leak, seed),))
         if variant.recipe is None:
             return Run(data, name, seed, folder, None, (), ())
 

@@ -42,6 +42,7 @@ class Corpus(Section):
 class Variant(Section):
     copies: bool = Field(default=False, alias="copy")  # pydantic has a method called copy
     recipe: str | None = None
+    leak: Name | None = None
     data: Names | None = None
     seeds: Seeds | None = None
     shared: bool = False
@@ -51,11 +52,13 @@ class Variant(Section):
 
     @model_validator(mode="after")
     def _every_key_has_a_use(self) -> Self:
-        if self.copies == (self.recipe is not None):
-            raise ValueError("give either `recipe` or `copy = true`")
+        if [self.copies, self.recipe is not None, self.leak is not None].count(True) != 1:
+            raise ValueError("give either `recipe` or `copy = true`, or else `leak`")
         training_keys = sorted(self.model_fields_set & {"seeds", "shared", "set", "set_on"})
-        if self.copies and training_keys:
-            raise ValueError(f"a copy is not trained; remove `{training_keys[0]}`")
+        if self.recipe is None and training_keys:
+            raise ValueError(
+                f"a {'copy' if self.copies else 'leak'} is not trained; remove `{training_keys[0]}`"
+            )
         if self.shared and self.seeds and len(self.seeds) > 1:
             raise ValueError("a shared variant is trained once; give it one seed")
         return self

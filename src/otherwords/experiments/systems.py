@@ -9,6 +9,7 @@ from otherwords.engine.hardware import Hardware
 from otherwords.formats.pairs import Record
 
 DEFAULT_BEAMS = 8
+LEAKED = "LEAKED: the reference was fed to the model. This is a diagnostic, not a result."
 _PAIRS_A_STEP = 512
 
 Progress = Callable[[int, int], None]  # done, total
@@ -29,13 +30,19 @@ def run_paraphraser(
 
 
 def run_decoder(
-    folder: Path, sources: Sequence[str], beams: int | None, hardware: Hardware
-) -> tuple[list[str], list[str]]:
-    """The model's own best output for each source, with no checks and no judge, and notes."""
+    folder: Path,
+    sources: Sequence[str],
+    references: Sequence[Sequence[str]],
+    beams: int | None,
+    hardware: Hardware,
+    leak: bool,
+) -> tuple[list[str], list[str], dict[str, float]]:
+    """The model's own best outputs, with no checks and no judge; notes; and its diagnostics."""
     from otherwords.learn.writing import write_outputs  # loads torch
 
     width = beams or DEFAULT_BEAMS
-    return write_outputs(folder, sources, width, hardware), [f"Decoded with a beam of {width}."]
+    outputs, diagnostics = write_outputs(folder, sources, references, width, hardware, leak)
+    return outputs, [f"Decoded with a beam of {width}.", *[LEAKED] * leak], diagnostics
 
 
 def run_judge(

@@ -115,8 +115,9 @@ class Worker:
         conditions = ledger.conditions(run)
         found = evaluate(
             ledger.plan.split_file(run.data, ledger.split),
-            model=run.folder if run.recipe else None,
-            copy=run.recipe is None,
+            model=run.model.folder if run.model.recipe else None,
+            copy=run.model.recipe is None,
+            leak=run.leaks,
             beams=conditions["beams"],
             sample=ledger.sample,
             save_outputs=None if run.is_judge else run.folder / f"outputs-{ledger.split}.jsonl",
@@ -126,7 +127,8 @@ class Worker:
         for note in found.notes:
             self.on_note(note)
         columns = () if run.is_judge else ledger.plan.study.metrics
-        if absent := [name for name in columns if name not in found.metrics]:
-            self.on_note(f"{run} has no {absent[0]}. Its metrics: {', '.join(found.metrics)}.")
-        entry = Scored(conditions, found.metrics, found.intervals, found.signatures, found.count)
+        metrics = found.metrics | found.diagnostics
+        if absent := [name for name in columns if name not in metrics]:
+            self.on_note(f"{run} has no {absent[0]}. Its metrics: {', '.join(metrics)}.")
+        entry = Scored(conditions, metrics, found.intervals, found.signatures, found.count)
         ledger.add_score(run, entry)

@@ -81,7 +81,7 @@ class Loop:
         self.objective.train()
         batch = [self.examples[index] for index in self.sampler.next_batch()]
         share = rate_share(self.settings, state.step, self.planned_steps)
-        progress = Progress(state.step, self.planned_steps)
+        progress = Progress(state.step, self.planned_steps, self.sampler.batches_per_epoch)
         for loss, figures, part in self.objective.updates(batch, progress):
             optimizer, settings = optimizers[part], self._optimizing(part)
             (group,) = optimizer.param_groups

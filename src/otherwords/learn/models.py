@@ -8,8 +8,11 @@ from otherwords.learn.evaluators.decomposable import DecomposableAttention
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.generators.interface import Generator, checked_by
 from otherwords.learn.generators.pointer import PointerGenerator
+from otherwords.learn.generators.redecode import Redecode
 from otherwords.learn.generators.residual import ResidualLstm
 from otherwords.learn.generators.seq2seq import Seq2Seq
+from otherwords.learn.generators.vae_svg import VaeSvg
+from otherwords.learn.generators.words import WordGenerator
 from otherwords.learn.recipe.models import (
     AnyEvaluator,
     AnyGenerator,
@@ -17,13 +20,21 @@ from otherwords.learn.recipe.models import (
     GeneratorModel,
     JudgeModel,
     RecurrentModel,
+    RedecodeModel,
     StoredDecomposableModel,
+    SvgModel,
     TrainedModel,
+    WordModel,
 )
-from otherwords.learn.vocabulary import Vocabulary, by_frequency
 from otherwords.learn.whole_model import load_weights, read_architecture, read_vocabulary
 
-_RECURRENT = {"seq2seq": Seq2Seq, "residual-lstm": ResidualLstm, "pointer": PointerGenerator}
+_WORD_MODELS: dict[str, tuple[type[WordModel], type[WordGenerator]]] = {
+    "seq2seq": (RecurrentModel, Seq2Seq),
+    "residual-lstm": (RecurrentModel, ResidualLstm),
+    "pointer": (RecurrentModel, PointerGenerator),
+    "redecode": (RedecodeModel, Redecode),
+    "vae-svg": (SvgModel, VaeSvg),
+}
 
 
 def build_generator(settings: AnyGenerator, texts: Sequence[str]) -> Generator:
@@ -31,9 +42,8 @@ def build_generator(settings: AnyGenerator, texts: Sequence[str]) -> Generator:
     match settings:
         case TrainedModel():
             generator = open_generator(settings.start_from)
-        case RecurrentModel():
-            vocabulary = Vocabulary(by_frequency(texts)[: settings.vocabulary])
-            generator = _RECURRENT[settings.kind](settings, vocabulary)
+        case WordModel():
+            generator = _WORD_MODELS[settings.kind][1].for_texts(settings, texts)
         case GeneratorModel():
             # Imported here, as below: transformers takes seconds to load.
             from otherwords.learn.generators.pretrained import PretrainedGenerator
@@ -60,8 +70,9 @@ def open_generator(name: str | Path) -> Generator:
     if manifest.base:
         adapter = GeneratorModel(kind="pretrained-generator", start_from=str(folder))
         return build_generator(adapter, ())
-    settings = read_architecture(folder, manifest, RecurrentModel)
-    generator = _RECURRENT[settings.kind](settings, read_vocabulary(folder))
+    # A kind that is unknown fits no settings, which then say so.
+    settings, model = _WORD_MODELS.get(manifest.kind, _WORD_MODELS["seq2seq"])
+    generator = model(read_architecture(folder, manifest, settings), read_vocabulary(folder))
     generator.drafting = manifest.drafting or generator.drafting
     load_weights(folder, generator)
     return generator

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from otherwords.errors import RecipeError
 from otherwords.formats.pairs import Record
 from otherwords.learn.data import load_sentences, texts_of
+from otherwords.learn.generators.variational import Variational
 from otherwords.learn.models import build_evaluator, build_generator
 from otherwords.learn.objectives.interface import RecipeObjective
 from otherwords.learn.objectives.irl import InverseRbm
@@ -12,6 +14,7 @@ from otherwords.learn.objectives.likelihood import Likelihood
 from otherwords.learn.objectives.matching import Matching
 from otherwords.learn.objectives.rbm import Rbm
 from otherwords.learn.objectives.reinforcing import RougeReinforced
+from otherwords.learn.objectives.variational import VariationalLikelihood
 from otherwords.learn.recipe import Recipe
 from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator
 from otherwords.learn.recipe.objectives import (
@@ -19,6 +22,7 @@ from otherwords.learn.recipe.objectives import (
     LikelihoodObjective,
     MatchingObjective,
     RougeObjective,
+    VariationalObjective,
 )
 
 
@@ -30,6 +34,12 @@ def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjectiv
         return Matching(evaluator, settings, recipe.seed)
     paired = [record for record in records if any(w.usable for w in record.wordings)]
     generator = build_generator(cast(AnyGenerator, recipe.model), texts_of(paired))
+    if isinstance(settings, VariationalObjective):
+        if not isinstance(generator, Variational):
+            raise RecipeError(
+                "Only a redecode or a vae-svg has a variational loss. Use likelihood."
+            )
+        return VariationalLikelihood(generator, settings)
     if isinstance(settings, LikelihoodObjective):
         # A pretrained generator is slow to decode, so it does so only to choose the best.
         decodes = not generator.is_steered or recipe.training.keep_best in ("rouge1", "bleu2")

@@ -3,6 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import torch
+
+from otherwords.errors import InputError
+from otherwords.formats.vectors import read_vectors
 from otherwords.text.tokens import UNKNOWN, tokenize
 
 PAD, UNK, START, END = range(4)
@@ -17,6 +21,16 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    def vectors_from(self, path: str) -> tuple[list[int], torch.Tensor]:
+        """The ids of the words that a GloVe or word2vec file has, and their vectors."""
+        found, vectors = read_vectors(path, set(self.words))
+        if not found:
+            raise InputError(
+                f"{path} has none of the training data's words, in lower case. "
+                "Give vectors of the data's language."
+            )
+        return [self.ids[word] for word in found], torch.from_numpy(vectors)
 
 
 def by_frequency(texts: Iterable[str]) -> list[str]:

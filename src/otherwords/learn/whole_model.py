@@ -33,6 +33,8 @@ def save_whole(
     drafting: Drafting | None = None,
 ) -> None:
     architecture = settings.model_dump(exclude={"judge", "min_meaning"})
+    if vectors := architecture["vectors"]:  # the folder holds them, so their path is of no use
+        architecture["vectors"] = Path(vectors).name
     weights = {name: value.cpu().contiguous() for name, value in model.state_dict().items()}
     write_whole(folder / WEIGHTS_FILE, save(weights))
     write_whole(folder / VOCABULARY_FILE, json.dumps(vocabulary.words).encode())

@@ -33,6 +33,7 @@ class Draft:
     kept: bool
     reason: str
     meaning: float | None
+    earlier: tuple[str, ...] = ()  # from a model with several decoders: what each before wrote
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,7 @@ class Result:
                 paraphrase["spans"] = list(spans)
         if self.drafts is None:
             del fields["drafts"]
+        for draft in fields.get("drafts", ()):
+            if earlier := draft.pop("earlier"):
+                draft["earlier"] = list(earlier)
         return fields

@@ -97,7 +97,6 @@ def _explained(pools: Sequence[Pool], used: set[Candidate]) -> list[Draft]:
             else:
                 reason = draft.fault or (NOT_CHOSEN if draft.passed else NOT_JUDGED)
             move = "+".join(draft.moves)
-            drafts.append(
-                Draft(pool.sentence.text, draft.text, move, draft in used, reason, draft.meaning)
-            )
+            verdict = draft in used, reason, draft.meaning
+            drafts.append(Draft(pool.sentence.text, draft.text, move, *verdict, draft.raw.earlier))
     return drafts

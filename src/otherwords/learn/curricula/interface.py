@@ -4,6 +4,8 @@ from typing import Any, Protocol
 
 
 class Sampler(Protocol):
+    batches_per_epoch: int
+
     def next_batch(self) -> list[int]:
         """The indices of the examples for the next step."""
 

@@ -9,8 +9,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from otherwords.errors import InputError
-from otherwords.formats.vectors import read_vectors
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.recipe.models import DecomposableModel, StoredDecomposableModel
 from otherwords.learn.tensors import padded
@@ -58,20 +56,13 @@ class DecomposableAttention(Evaluator):
     def for_texts(
         cls, settings: DecomposableModel, texts: Sequence[str]
     ) -> "DecomposableAttention":
-        words = by_frequency(texts)[: settings.vocabulary]
+        vocabulary = Vocabulary(by_frequency(texts)[: settings.vocabulary])
         if not settings.vectors:
-            return cls(StoredDecomposableModel(**settings.model_dump()), Vocabulary(words))
-        found, vectors = read_vectors(settings.vectors, set(words))
-        if not found:
-            raise InputError(
-                f"{settings.vectors} has none of the training data's words, in lower case. "
-                "Give vectors of the data's language."
-            )
-        # The file's path stays out of the model folder, which holds the vectors themselves.
-        stored = {"vectors": Path(settings.vectors).name, "vector_width": vectors.shape[1]}
-        model = cls(StoredDecomposableModel(**settings.model_dump() | stored), Vocabulary(words))
-        rows = [model.vocabulary.ids[word] for word in found]
-        model.frozen[rows] = nn.functional.normalize(torch.from_numpy(vectors))
+            return cls(StoredDecomposableModel(**settings.model_dump()), vocabulary)
+        rows, vectors = vocabulary.vectors_from(settings.vectors)
+        stored = StoredDecomposableModel(**settings.model_dump(), vector_width=vectors.shape[1])
+        model = cls(stored, vocabulary)
+        model.frozen[rows] = nn.functional.normalize(vectors)
         return model
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Tensor:

@@ -114,6 +114,10 @@ class Generator(nn.Module, ABC):
             for (source, _), found in zip(prompts, beam_search(decoding, beams), strict=True)
         ]
 
+    def alternatives(self, prompts: Sequence[Prompt], count: int) -> list[list[Hypothesis]]:
+        """For each prompt, several outputs to choose from."""
+        return self.search(prompts, count)
+
 
 def new_drafting(prompt: str, moves: dict[str, str]) -> Drafting:
     return Drafting(prompt, moves, SCHEME, DEFAULT_JUDGE, DEFAULT_MIN_MEANING)

@@ -1,22 +1,19 @@
 """A BiLSTM encoder, and an LSTM decoder that attends to it and is fed its last context."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from otherwords.learn.generators.interface import Generator, Prompt, Tokens, new_drafting
+from otherwords.learn.generators.interface import Prompt, Tokens
+from otherwords.learn.generators.words import WordGenerator
 from otherwords.learn.layers.attention import AdditiveAttention, Memory
 from otherwords.learn.layers.decoding import Decoding, drawn
 from otherwords.learn.layers.recurrent import BiEncoder, CellStack, State
 from otherwords.learn.recipe.models import RecurrentModel
 from otherwords.learn.tensors import padded
 from otherwords.learn.vocabulary import END, PAD, START, UNK, Vocabulary
-from otherwords.learn.whole_model import save_whole
-from otherwords.text.moves import FREE
-from otherwords.text.tokens import first_tokens, join_like, tokenize
 
 
 class Step(NamedTuple):
@@ -28,16 +25,13 @@ class Step(NamedTuple):
     attention: Tensor  # a_t
 
 
-class Seq2Seq(Generator):
+class Seq2Seq(WordGenerator):
     is_residual = False
 
     def __init__(self, settings: RecurrentModel, vocabulary: Vocabulary) -> None:
-        super().__init__()
-        self.settings, self.vocabulary = settings, vocabulary
-        self.drafting = new_drafting("{text}", {FREE: ""})
+        super().__init__(settings, vocabulary)
         embedding, hidden, memory = settings.embedding, settings.hidden, 2 * settings.encoder_hidden
         stack = settings.layers, settings.dropout, self.is_residual
-        self.embedding = nn.Embedding(len(vocabulary), embedding)
         self.encoder = BiEncoder(embedding, settings.encoder_hidden, *stack)
         self.to_state = nn.ModuleList(nn.Linear(memory, hidden) for _ in range(2))
         self.to_inputs = nn.Linear(embedding + memory, embedding)
@@ -48,10 +42,6 @@ class Seq2Seq(Generator):
             nn.Dropout(settings.dropout),
             nn.Linear(hidden, len(vocabulary)),
         )
-
-    def extra_words(self, source: str) -> list[str]:
-        """The words that can be written for this source alone. Their ids are V, V + 1, ..."""
-        return []
 
     def next_log_probabilities(self, step: Step, source_ids: Tensor) -> Tensor:
         """[rows, words]"""
@@ -69,24 +59,6 @@ class Seq2Seq(Generator):
         logits: Tensor = self.to_words(torch.cat([step.output, step.context], 1))
         return logits
 
-    def encode(self, source: str, text: str) -> list[int]:
-        extra = {word: len(self.vocabulary) + n for n, word in enumerate(self.extra_words(source))}
-        known = self.vocabulary.ids
-        return [*(known.get(word) or extra.get(word, UNK) for word in tokenize(text)), END]
-
-    def decode(self, source: str, ids: Sequence[int]) -> str:
-        known, size = self.vocabulary.tokens, len(self.vocabulary)
-        extra = self.extra_words(source) if max(ids) >= size else []
-        written = [index for index in ids if index not in (PAD, START, END)]
-        return join_like([known[i] if i < size else extra[i - size] for i in written], source)
-
-    def new_words(self, source: str, ids: Sequence[int]) -> list[bool]:
-        known = set(self.encode(source, source))
-        return [index not in known and self.vocabulary.tokens[index].isalpha() for index in ids]
-
-    def fitted(self, text: str) -> str:
-        return first_tokens(text, self.settings.max_tokens)
-
     def token_log_probabilities(
         self, sources: Sequence[str], outputs: Sequence[Sequence[Tokens]]
     ) -> Tensor:
@@ -99,7 +71,7 @@ class Seq2Seq(Generator):
         targets = padded([flat[index][1] for index in order], -1, device)  # [outputs, longest]
         is_token = targets >= 0
         memory, state = memory.of(owners), (state[0][owners], state[1][owners])
-        fed = self.embed(nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=START))
+        fed = self.embed_previous(targets)
         context, steps = torch.zeros_like(memory.states[:, 0]), []
         for vectors, count in zip(fed.unbind(1), is_token.sum(0).tolist(), strict=True):
             if count < len(context):
@@ -120,20 +92,12 @@ class Seq2Seq(Generator):
     def begin(self, prompts: Sequence[Prompt]) -> Decoding:
         return _Decoding(self, [prompt.source for prompt in prompts])
 
-    def save(self, folder: Path, moves: set[str]) -> None:
-        save_whole(folder, self, self.settings, self.vocabulary, self.drafting)
-
     def read(self, sources: Sequence[str]) -> tuple[Tensor, Memory, State]:
         """The sources' ids [sources, tokens], their memory, and the decoder's first state."""
-        rows = [self.encode(source, source)[:-1] or [UNK] for source in sources]
-        ids = padded(rows, PAD, self.embedding.weight.device)
+        ids = self.source_ids(sources)
         states, finals = self.encoder(self.embed(ids), (ids != PAD).sum(1))
         hidden, cell = (layer(x).relu() for layer, x in zip(self.to_state, finals, strict=True))
         return ids, self.attention.memorize(states, ids == PAD), (hidden, cell)
-
-    def embed(self, ids: Tensor) -> Tensor:
-        vectors: Tensor = self.embedding(ids.masked_fill(ids >= len(self.vocabulary), UNK))
-        return vectors
 
     def step(
         self, previous: Tensor, context: Tensor, state: State, memory: Memory
@@ -149,8 +113,7 @@ class _Decoding(Decoding):
     def __init__(self, model: Seq2Seq, sources: Sequence[str]) -> None:
         self._model = model
         self._ids, self._memory, state = model.read(sources)
-        lengths = (self._ids != PAD).sum(1).tolist()
-        self.limits = [max(length, model.settings.max_tokens) + 1 for length in lengths]
+        self.limits = model.limits(self._ids)
         self._owners = torch.arange(len(sources), device=self._ids.device)
         context = torch.zeros_like(self._memory.states[:, 0])
         self._feed(torch.full_like(self._owners, START), context, state)

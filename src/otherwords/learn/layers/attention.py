@@ -1,4 +1,4 @@
-"""Additive attention."""
+"""Attention: additive, and bilinear over a projected memory."""
 
 from typing import NamedTuple
 
@@ -31,3 +31,33 @@ class AdditiveAttention(nn.Module):
         scores = self.score(torch.tanh(memory.keys + self.query(query)[:, None])).squeeze(2)
         weights = scores.masked_fill(memory.is_padding, -torch.inf).softmax(1)
         return torch.bmm(weights[:, None], memory.states).squeeze(1), weights
+
+
+class ProjectedAttention(nn.Module):
+    """Bilinear attention, whose context only ever meets a linear layer.
+
+    Both are linear in the memory, so each of its vectors is projected once, by W_a and by W_c.
+    Attention over distributions then runs at the query's width, not the vocabulary's.
+    """
+
+    def __init__(self, memory: int, query: int, scale: float) -> None:
+        super().__init__()
+        self.both = nn.Parameter(scale * torch.randn(memory, 2 * query))
+
+    def memorize(self, vectors: Tensor, is_padding: Tensor) -> Memory:
+        keys, values = (vectors @ self.both).chunk(2, 2)
+        return Memory(values, keys, is_padding)
+
+    def memorize_sparse(self, weights: Tensor, places: Tensor, is_padding: Tensor) -> Memory:
+        """For vectors that hold `weights` at `places`, each [rows, tokens, few], and else 0."""
+        projected = nn.functional.embedding_bag(
+            places.flatten(0, 1), self.both, mode="sum", per_sample_weights=weights.flatten(0, 1)
+        )
+        keys, values = projected.unflatten(0, is_padding.shape).chunk(2, 2)
+        return Memory(values, keys, is_padding)
+
+    def forward(self, queries: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """W_c c as [rows, steps, width], and the weights [rows, steps, tokens]."""
+        scores = torch.bmm(queries, memory.keys.transpose(1, 2))
+        weights = scores.masked_fill(memory.is_padding[:, None], -torch.inf).softmax(2)
+        return torch.bmm(weights, memory.states), weights

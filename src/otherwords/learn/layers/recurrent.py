@@ -50,3 +50,25 @@ class CellStack(nn.Module):
             vectors = states[-1][0] + vectors if self.residual and depth else states[-1][0]
         hidden, memory = (torch.stack(part, 1) for part in zip(*states, strict=True))
         return vectors, (hidden, memory)
+
+
+class Reader(nn.Module):
+    """An LSTM that reads from left to right."""
+
+    def __init__(self, inputs: int, hidden: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(
+            inputs, hidden, layers, batch_first=True, dropout=dropout * (layers > 1)
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, vectors: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+        """The top layer's states [rows, tokens, hidden], and the state after the last token."""
+        first = state and tuple(part.transpose(0, 1).contiguous() for part in state)
+        states, (hidden, cell) = self.lstm(self.dropout(vectors), first)
+        return states, (hidden.transpose(0, 1), cell.transpose(0, 1))
+
+
+def last_of(states: Tensor, is_token: Tensor) -> Tensor:
+    """[rows, width]: each row's state at its last token."""
+    return states[torch.arange(len(states)), is_token.sum(1) - 1]

@@ -22,6 +22,11 @@ MODEL = "model"
 class Progress(NamedTuple):
     step: int  # steps taken so far
     planned_steps: int
+    steps_an_epoch: int = 1
+
+    @property
+    def epochs(self) -> float:
+        return self.step / self.steps_an_epoch
 
     def between(self, first: float, last: float) -> float:
         """A value that moves in a line from the first step to the last."""

@@ -57,7 +57,7 @@ def greedy_figures(generator: Generator, examples: Sequence[Rewordings]) -> dict
     if not pairs:
         return {}
     prompts, references = zip(*pairs, strict=True)
-    outputs = [found[0].text for found in search_all(generator, prompts, beams=1)]
+    outputs = [found[0].text for found in search_all(generator.search, prompts, beams=1)]
     return {
         "rouge1": 100 * fmean(map(rouge, ["rouge1"] * len(pairs), outputs, references)),
         "bleu2": corpus_bleu(outputs, [[reference] for reference in references], 2),

@@ -5,7 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from otherwords.learn.recipe.data import Data
-from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator, TrainedModel
+from otherwords.learn.recipe.models import (
+    AnyEvaluator,
+    AnyGenerator,
+    TrainedModel,
+    VariationalModel,
+)
 from otherwords.learn.recipe.objectives import (
     AnyObjective,
     Evaluated,
@@ -34,6 +39,9 @@ class Recipe(Section):
         if not isinstance(self.model, AnyEvaluator if self.trains_a_judge else AnyGenerator):
             fitting = "likelihood" if self.trains_a_judge else "matching"
             raise ValueError(f"a {self.model.kind} needs objective.kind = {fitting!r}")
+        is_variational = isinstance(self.model, VariationalModel)
+        if is_variational and self.objective.kind == "likelihood":
+            raise ValueError(f"a new {self.model.kind} needs objective.kind = 'variational'")
         judge = self.model if self.trains_a_judge else getattr(self.objective, "evaluator", None)
         if isinstance(judge, TrainedModel) and (judge.judge or judge.min_meaning is not None):
             raise ValueError("`judge` and `min_meaning` are a generator's keys; remove them")

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from otherwords.learn.recipe.section import Count, Section, Share
 
 Width = Annotated[int, Field(ge=1, le=8192)]
+Depth = Annotated[int, Field(ge=1, le=16)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -49,21 +50,48 @@ class TrainedModel(Checked):
     start_from: str
 
 
-class RecurrentModel(Checked):
-    kind: Literal["seq2seq", "residual-lstm", "pointer"]
+class WordModel(Checked):
     vocabulary: Count = 5000
     max_tokens: Annotated[int, Field(ge=1, le=500)] = 20
+    vectors: str | None = None
     embedding: Width = 128
     hidden: Width = 256
-    encoder_hidden: Width = 256  # in each direction
-    layers: Annotated[int, Field(ge=1, le=16)] = 1
     dropout: Dropout = 0.0
+
+
+class RecurrentModel(WordModel):
+    kind: Literal["seq2seq", "residual-lstm", "pointer"]
+    encoder_hidden: Width = 256  # in each direction
+    layers: Depth = 1
 
     @model_validator(mode="after")
     def _has_layers_to_skip(self) -> Self:
         if self.kind == "residual-lstm" and self.layers < 2:
             raise ValueError("a residual-lstm needs `layers` of 2 or more")
         return self
+
+
+class VariationalModel(WordModel):
+    vocabulary: Count = 8000
+    dropout: Dropout = 0.2
+    latent: Width = 64
+    encoder_layers: Depth = 1
+    decoder_layers: Depth = 1
+
+
+class RedecodeModel(VariationalModel):
+    kind: Literal["redecode"]
+    decoders: Depth = 2
+    memory: Literal["distributions", "states", "tokens"] = "distributions"
+    draft_words: Annotated[int, Field(ge=0)] = 16  # of each distribution; 0 is all
+    attends_to_source: bool = False
+    reads_reference: bool = False
+    draws_from_prior: bool = False
+
+
+class SvgModel(VariationalModel):
+    kind: Literal["vae-svg"]
+    shares_encoders: bool = False
 
 
 class DecomposableModel(Section):
@@ -88,5 +116,5 @@ class StoredDecomposableModel(DecomposableModel):
     vector_width: Annotated[int, Field(ge=0)] = 0
 
 
-AnyGenerator = GeneratorModel | RecurrentModel | TrainedModel
+AnyGenerator = GeneratorModel | RecurrentModel | RedecodeModel | SvgModel | TrainedModel
 AnyEvaluator = JudgeModel | DecomposableModel | TrainedModel

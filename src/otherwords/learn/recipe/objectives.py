@@ -1,4 +1,4 @@
-"""The objectives that a recipe can name. The symbols are those of docs/rbm.md."""
+"""The objectives that a recipe can name. The symbols are those of the manual."""
 
 from typing import Annotated, Literal, Self
 
@@ -14,6 +14,16 @@ class LikelihoodObjective(Section):
     new_word_weight: Positive = 1.0
     departure_weight: Positive = 1.0
     unlikelihood: Weight = 0.0
+
+
+class VariationalObjective(Section):
+    kind: Literal["variational"]
+    draft: Literal["free", "teacher"] = "free"
+    first_decoder_epochs: Weight = 1.0
+    kl_weight: Weight = 1.0  # β, once it has risen
+    annealing_epochs: Weight = 2.0
+    free_bits: Weight = 0.0
+    diversity: Weight = 0.0  # γ
 
 
 class MatchingObjective(Section):
@@ -76,5 +86,10 @@ class InverseObjective(Evaluated):
 
 
 AnyObjective = (
-    LikelihoodObjective | MatchingObjective | RougeObjective | RbmObjective | InverseObjective
+    LikelihoodObjective
+    | VariationalObjective
+    | MatchingObjective
+    | RougeObjective
+    | RbmObjective
+    | InverseObjective
 )

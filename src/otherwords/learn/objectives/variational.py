@@ -1,0 +1,70 @@
+"""The variational loss: every decoder's cross-entropy, the KL term, and a push for diversity."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from otherwords.learn.diagnostics import latent_figures
+from otherwords.learn.generators.variational import NO_TOKEN, Variational
+from otherwords.learn.layers.latent import likeness
+from otherwords.learn.layers.recurrent import last_of
+from otherwords.learn.objectives.interface import Progress, Update
+from otherwords.learn.objectives.likelihood import Likelihood
+from otherwords.learn.objectives.rewordings import Rewordings
+from otherwords.learn.recipe.objectives import LikelihoodObjective, VariationalObjective
+from otherwords.learn.tensors import padded
+
+_DIVERSE_DRAWS = 3
+
+
+class VariationalLikelihood(Likelihood):
+    generator: Variational
+
+    def __init__(self, generator: Variational, settings: VariationalObjective) -> None:
+        super().__init__(generator, LikelihoodObjective(kind="likelihood"))
+        self.variational = settings
+
+    def updates(self, batch: Sequence[Rewordings], progress: Progress) -> Iterator[Update]:
+        generator, settings = self.generator, self.variational
+        source_ids = generator.source_ids([example.source for example in batch])
+        rows = [generator.encode(example.source, example.outputs[0].text) for example in batch]
+        targets = padded(rows, NO_TOKEN, generator.device)
+        posterior = generator.posterior(source_ids, targets)
+
+        draws = _DIVERSE_DRAWS if settings.diversity else 1
+        latent = torch.cat([posterior.sample() for _ in range(draws)])
+        source_ids, targets = source_ids.repeat(draws, 1), targets.repeat(draws, 1)
+        is_taught = settings.draft == "teacher"
+        # Free drafts are not worth reading until the first decoder has learned a little.
+        is_alone = not is_taught and progress.epochs < settings.first_decoder_epochs
+        links = generator.chain(
+            source_ids,
+            latent,
+            count=1 if is_alone else None,
+            teacher=targets if is_taught else None,
+        )
+        taught = [generator.taught(link, targets) for link in links]
+        entropies = torch.stack([-log_p.sum(1).mean() for log_p, _ in taught])
+
+        divergence = posterior.divergence().mean(0)
+        span = settings.annealing_epochs
+        beta = settings.kl_weight * (min(progress.epochs / span, 1) if span else 1)
+        loss = variational_loss(entropies, divergence, beta, settings.free_bits)
+        figures = {f"loss_of_decoder_{n}": own for n, own in enumerate(entropies.tolist(), 1)}
+        figures["kl"] = divergence.sum().item()
+        if settings.diversity:
+            finals = last_of(taught[-1][1].states, targets >= 0).unflatten(0, (draws, -1))
+            alike = likeness(finals).mean()
+            loss, figures["likeness"] = loss + settings.diversity * alike, alike.item()
+        yield Update(loss, figures)
+
+    def evaluate(self, batches: Sequence[Sequence[Rewordings]]) -> dict[str, float]:
+        """With free drafts, whatever training used: a taught draft gives the reference away."""
+        pairs = [(e.source, e.outputs[0].text) for batch in batches for e in batch]
+        return super().evaluate(batches) | latent_figures(self.generator, pairs)
+
+
+def variational_loss(entropies: Tensor, divergence: Tensor, beta: float, floor: float) -> Tensor:
+    """`entropies` [decoders] are summed over tokens, as the KL is over `divergence` [latent]."""
+    return entropies.mean() + beta * divergence.clamp(min=floor).sum()
