@@ -192,7 +192,7 @@ def test_it_learns_and_its_outputs_do_not_depend_on_the_references(learned, tmp_
         tmp_path / "wrong.jsonl", [p | {"target": "box"} for p in pairs(TRAIN[:10])]
     )
     scored = evaluate(right, model=learned[name], beams=2, save_outputs=tmp_path / "out.jsonl")
-    assert scored.metrics["rouge2"] > 90
+    assert scored.metrics["rouge2"] > scored.baseline["rouge2"] + 10
     assert {"kl", "active_dimensions", "distinct_in_10"} <= scored.diagnostics.keys()
     evaluate(wrong, model=learned[name], beams=2, save_outputs=tmp_path / "again.jsonl")
     first, second = (
