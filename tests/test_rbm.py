@@ -25,6 +25,7 @@ from tests import toys
 
 TRAIN, HELD_OUT = toys.sets()
 FROZEN = {"kind": "rbm", "evaluator": {"kind": "trained", "start_from": "any"}}
+NO_MODEL = torch.nn.Identity()
 QUICK = ["sampler.batch_size=16", "training.learning_rate=5e-3", "training.log_every=5"]
 NEW_EVALUATOR = "objective.evaluator={kind='decomposable', embedding=16, hidden=16, dropout=0.0}"
 
@@ -33,7 +34,7 @@ def close(values):
     return pytest.approx(values, abs=1e-6)
 
 
-def rbm(generator=None, evaluator=None, unpaired=(), **settings):
+def rbm(generator=NO_MODEL, evaluator=None, unpaired=(), **settings):
     return Rbm(generator, evaluator, RbmObjective(**FROZEN, **settings), unpaired)
 
 
@@ -62,7 +63,7 @@ def test_several_samples_of_a_source_are_ranked_among_themselves():
 
 
 def test_the_moving_average_starts_at_nothing_and_trails():
-    objective = RougeReinforced(None, RougeObjective(kind="rl-rouge"))
+    objective = RougeReinforced(NO_MODEL, RougeObjective(kind="rl-rouge"))
     values, lengths = torch.tensor([[0.2, 0.4], [0.9, 0]]), torch.tensor([2, 1])
     firsts = [objective.advantages(values, lengths, 12)[0, 0].item() for _ in range(3)]
     assert firsts == close([0.2, 0.2 - 0.05, 0.2 - 0.095])

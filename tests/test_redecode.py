@@ -116,6 +116,26 @@ def test_every_weight_learns_and_search_agrees_with_scoring(variant):
     assert together[1:] == [[h.text for h in model.alternatives(PROMPTS[1:], 3)[0]]]
 
 
+def test_a_short_run_still_trains_its_last_decoder():
+    objective = untrained("iterdec2", "objective.first_decoder_epochs=99")
+    assert ["loss_of_decoder_2" in step(objective, epochs=n).figures for n in (4, 5)] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "message"),
+    [
+        ("iterdec2", "model.reads_reference=true", "would leak it"),
+        ("vae-s", "model.memory=states", "`memory` does nothing with one decoder"),
+    ],
+)
+def test_keys_that_do_not_fit_the_chain_are_refused(name, setting, message):
+    with pytest.raises(RecipeError, match=message):
+        untrained(name, setting)
+
+
 def test_the_papers_size_can_be_built():
     sizes = ["model.embedding=300", "model.hidden=600", "model.latent=1100"]
     model = untrained("vae-s", *sizes, "model.decoder_layers=2").generator
@@ -147,9 +167,9 @@ def lottery(tmp_path_factory):
         [data.lottery]
         folder = "."
         dev = "{folder}/dev.jsonl"
-        set = { "data.train" = "{folder}/train.jsonl", "objective.first_decoder_epochs" = 0 }
+        set = { "data.train" = "{folder}/train.jsonl" }
         [variants]
-        free = { recipe = "iterdec2" }
+        free = { recipe = "iterdec2", set = { "objective.first_decoder_epochs" = 0 } }
         teacher = { recipe = "iterdec2", set = { "objective.draft" = "teacher" } }
         leak = { leak = "teacher" }"""
     )
@@ -169,6 +189,7 @@ def test_random_targets_stay_at_chance_unless_the_reference_leaks(lottery):
     assert losses["teacher"] < 0.3
     assert min(metrics["free"]["ter"], metrics["teacher"]["ter"]) > 55
     assert metrics["leak"]["ter"] < 5
+    assert "| leak (LEAKED) |" in (folder / "out/results.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

@@ -96,7 +96,8 @@ class Plan:
         for data in self.study.data:
             for name, variant in self.study.variants.items():
                 if data in self.study.data_of(name):
-                    seeds = list(self.seeds or variant.seeds or self.study.seeds)
+                    own = self.study.variants.get(variant.leak or name, variant).seeds
+                    seeds = list(self.seeds or own or self.study.seeds)
                     seeds += self._begun_seeds(data, name) if found else []
                     runs += [self._run(data, name, seed) for seed in sorted(seeds)]
         return list(dict.fromkeys(runs))
@@ -123,7 +124,9 @@ class Plan:
         folder = self.places.output / data / name / f"seed-{seed}"
         if variant.leak:
             self._check_can_start_from(variant.leak, data, name)
-            return Run(data, name, seed, folder, None, (), (self._run(data, variant.leak, seed),))
+            scored = self._run(data, variant.leak, seed)
+            folder = folder.with_name(scored.folder.name)
+            return Run(data, name, scored.seed, folder, None, (), (scored,))
         if variant.recipe is None:
             return Run(data, name, seed, folder, None, (), ())
 

@@ -58,7 +58,7 @@ def score_figure(
                 colour = _style(places[standing.variant])["color"]
                 panel.hlines(line, low, high, color=colour)
                 panel.plot(mean, line, "o", color=colour)
-        panel.set_yticks(range(len(scored)), [standing.variant for standing in scored])
+        panel.set_yticks(range(len(scored)), [standing.label for standing in scored])
         panel.set_ylim(len(scored) - 0.5, -0.5)
         panel.tick_params(labelleft=index % _COLUMNS == 0)
     return figure

@@ -22,10 +22,15 @@ class Standing:
     data: str
     variant: str
     is_judge: bool = False
+    leaks: bool = False
     rows: list[Row] = field(default_factory=list)
     signatures: dict[str, str] = field(default_factory=dict)
     lacking: dict[int, str] = field(default_factory=dict)  # seed -> why it has no row
     logs: list[Log] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"{self.variant} (LEAKED)" if self.leaks else self.variant
 
     def values(self, metric: str) -> list[float]:
         return [entry["metrics"][metric] for entry in self.rows if metric in entry["metrics"]]
@@ -64,7 +69,7 @@ def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
         return "not yet run"
     if ledger.change(run):
         return "out of date"
-    standing.is_judge = run.is_judge
+    standing.is_judge, standing.leaks = run.is_judge, run.leaks
     if log := read_log(run):
         standing.logs.append(log)
     if not ledger.is_trained(run):
@@ -81,6 +86,8 @@ def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
         "steps": trained.steps if trained else 0,
         "training_seconds": trained.seconds if trained else 0,
     }
+    if run.leaks:
+        details["leaked"] = True
     standing.rows.append(row(run.data, run.variant, run.seed, scored.metrics) | details)
     standing.signatures |= scored.signatures
     return None

@@ -47,7 +47,7 @@ def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
 
 def _scores(title: str, standings: Sequence[Standing], metrics: Sequence[str]) -> str:
     lines = [
-        [standing.variant, str(len(standing.rows)), *(_cell(standing, name) for name in metrics)]
+        [standing.label, str(len(standing.rows)), *(_cell(standing, name) for name in metrics)]
         for standing in standings
     ]
     return markdown_table([title, "Seeds", *metrics], lines)
@@ -64,7 +64,7 @@ def _beside_published(published: Sequence[tuple[Standing, dict[str, float]]]) ->
     metrics = list(dict.fromkeys(name for _, figures in published for name in figures))
     lines = []
     for standing, figures in published:
-        cells = [standing.variant]
+        cells = [standing.label]
         for name in metrics:
             ours = standing.values(name)
             cells += [_figure(fmean(ours) if ours else None), _figure(figures.get(name))]

@@ -39,6 +39,8 @@ def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjectiv
             raise RecipeError(
                 "Only a redecode or a vae-svg has a variational loss. Use likelihood."
             )
+        if generator.decoder_count == 1 and settings.draft == "teacher":
+            raise RecipeError("One decoder has no draft. Remove objective.draft.")
         return VariationalLikelihood(generator, settings)
     if isinstance(settings, LikelihoodObjective):
         # A pretrained generator is slow to decode, so it does so only to choose the best.

@@ -42,3 +42,12 @@ def torch_device(hardware: Hardware) -> str:
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     return "cuda" if hardware.device != "cpu" and torch.cuda.is_available() else "cpu"
+
+
+def drop_dropout(model: torch.nn.Module) -> None:
+    """For good, and without `eval`, in which cuDNN's LSTM gives no gradients."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+        elif isinstance(module, torch.nn.LSTM):
+            module.dropout = 0.0

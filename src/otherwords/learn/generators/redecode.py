@@ -76,16 +76,22 @@ class Redecode(Variational):
         self, author: Link, ids: Tensor, attention: ProjectedAttention, is_free: bool = False
     ) -> Memory:
         """What the author's pass over these tokens leaves for the next decoder."""
+        settings, is_padding = self.settings, ids < 0
+        if settings.memory == "tokens" and is_free:
+            return _of_tokens(attention, ids.clamp(min=0), is_padding)
         with evaluating(self) if is_free else nullcontext():
-            written = author.decoder(self.embed_previous(ids), author.given)
-            if self.settings.memory == "states":
-                vectors = written.outputs
-            else:
-                vectors = author.decoder.to_words(written.outputs).softmax(2)
-        if self.settings.memory == "tokens":
-            places = ids.clamp(min=0)[:, :, None] if is_free else vectors.argmax(2, keepdim=True)
-            return attention.memorize_sparse(torch.ones_like(places).float(), places, ids < 0)
-        if self.settings.memory == "distributions" and self.settings.draft_words:
-            kept = vectors.topk(min(self.settings.draft_words, vectors.shape[2]))
-            return attention.memorize_sparse(kept.values, kept.indices, ids < 0)
-        return attention.memorize(vectors, ids < 0)
+            vectors = author.decoder(self.embed_previous(ids), author.given).outputs
+            if settings.memory != "states":
+                words = author.decoder.to_words(vectors[~is_padding]).softmax(1)
+                vectors = words.new_zeros(*ids.shape, words.shape[1]).index_put((ids >= 0,), words)
+        if settings.memory == "tokens":
+            return _of_tokens(attention, vectors.argmax(2), is_padding)
+        if settings.memory == "distributions" and settings.draft_words:
+            kept = vectors.topk(min(settings.draft_words, vectors.shape[2]))
+            return attention.memorize_sparse(kept.values, kept.indices, is_padding)
+        return attention.memorize(vectors, is_padding)
+
+
+def _of_tokens(attention: ProjectedAttention, ids: Tensor, is_padding: Tensor) -> Memory:
+    places = ids[:, :, None]
+    return attention.memorize_sparse(torch.ones_like(places).float(), places, is_padding)

@@ -20,7 +20,7 @@ from otherwords.learn.objectives.likelihood import Likelihood
 from otherwords.learn.objectives.policy_gradient import reinforce, rescaled
 from otherwords.learn.objectives.rewordings import Rewordings, rewordings
 from otherwords.learn.recipe.objectives import LikelihoodObjective, Reinforcing, RougeObjective
-from otherwords.learn.tensors import evaluating
+from otherwords.learn.tensors import drop_dropout, evaluating
 from otherwords.metrics.bleu import sentence_bleu
 from otherwords.metrics.copying import is_copy
 from otherwords.metrics.rouge import rouge
@@ -36,6 +36,7 @@ class Reinforced(RecipeObjective[Case]):
         super().__init__()
         self.generator, self.settings = generator, settings
         self.moves: set[str] = set()
+        drop_dropout(generator)  # the policy that is scored must be the one that was sampled
         self.moving_average = nn.Buffer(torch.zeros(()))
 
     @abstractmethod

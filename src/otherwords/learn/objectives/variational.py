@@ -37,7 +37,8 @@ class VariationalLikelihood(Likelihood):
         source_ids, targets = source_ids.repeat(draws, 1), targets.repeat(draws, 1)
         is_taught = settings.draft == "teacher"
         # Free drafts are not worth reading until the first decoder has learned a little.
-        is_alone = not is_taught and progress.epochs < settings.first_decoder_epochs
+        is_early = progress.epochs < settings.first_decoder_epochs
+        is_alone = not is_taught and is_early and 2 * progress.step < progress.planned_steps
         links = generator.chain(
             source_ids,
             latent,

@@ -88,6 +88,16 @@ class RedecodeModel(VariationalModel):
     reads_reference: bool = False
     draws_from_prior: bool = False
 
+    @model_validator(mode="after")
+    def _keys_fit_the_chain(self) -> Self:
+        if self.decoders == 1:
+            self.refuse_idle(["memory", "draft_words", "attends_to_source"], "with one decoder")
+        elif self.reads_reference:
+            raise ValueError("`reads_reference` would leak it into the drafts; use one decoder")
+        if self.memory != "distributions":
+            self.refuse_idle(["draft_words"], f"with a memory of {self.memory}")
+        return self
+
 
 class SvgModel(VariationalModel):
     kind: Literal["vae-svg"]

@@ -25,6 +25,12 @@ class VariationalObjective(Section):
     free_bits: Weight = 0.0
     diversity: Weight = 0.0  # γ
 
+    @model_validator(mode="after")
+    def _no_key_is_idle(self) -> Self:
+        if self.draft == "teacher":
+            self.refuse_idle(["first_decoder_epochs"], "with taught drafts")
+        return self
+
 
 class MatchingObjective(Section):
     kind: Literal["matching"]
@@ -45,12 +51,8 @@ class Reinforcing(Section):
     @model_validator(mode="after")
     def _no_key_is_idle(self) -> Self:
         of_ranks = ["sequence_delta", "final_sequence_delta", "step_delta", "centred_ranks"]
-        fields = type(self).model_fields
-        for key in ["moving_average_rate"] if self.baseline == "ranks" else of_ranks:
-            if key in fields and getattr(self, key) != fields[key].default:
-                raise ValueError(
-                    f"`{key}` does nothing with the baseline {self.baseline}; remove it"
-                )
+        idle = ["moving_average_rate"] if self.baseline == "ranks" else of_ranks
+        self.refuse_idle(idle, f"with the baseline {self.baseline}")
         return self
 
 

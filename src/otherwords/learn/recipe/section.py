@@ -1,5 +1,6 @@
 """What every table of settings is made of."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,3 +13,10 @@ Weight = Annotated[float, Field(ge=0)]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+    def refuse_idle(self, keys: Iterable[str], reason: str) -> None:
+        """None of these may differ from its default, as none would have any effect."""
+        fields = type(self).model_fields
+        for key in keys:
+            if key in fields and getattr(self, key) != fields[key].default:
+                raise ValueError(f"`{key}` does nothing {reason}; remove it")
