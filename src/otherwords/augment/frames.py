@@ -5,15 +5,22 @@ import zlib
 from otherwords.formats.datasets.interface import Utterance
 from otherwords.pipeline.interfaces import Scorer
 from otherwords.pipeline.results import Paraphrase, Result
-from otherwords.text.distance import change
+from otherwords.text import lexicon
+from otherwords.text.distance import WORD, change
 
 _FRAMES = ("it's ", "that's ", "that would be ")
 
 
 def is_an_answer(utterance: Utterance, result: Result) -> bool:
     """Slot values and names alone, as in "Leeds" or "Paris, France". "Leeds?" is none."""
-    is_fixed = result.shortfall == "nothing_to_reword"
-    return is_fixed and bool(utterance.slots) and "?" not in utterance.text
+    if result.shortfall != "nothing_to_reword" or not utterance.slots or "?" in utterance.text:
+        return False
+    # An ordinary word may be out of reach too, but then the text is more than a value.
+    return not any(
+        word[0].islower() and lexicon.is_common(word[0])
+        for word in WORD.finditer(utterance.text)
+        if not any(slot.start <= word.start() < slot.end for slot in utterance.slots)
+    )
 
 
 def framed(value: Utterance, scorer: Scorer, min_meaning: float) -> list[Paraphrase]:
