@@ -29,13 +29,13 @@ def sentences(data: Path, split: str, count: int, seed: int) -> list[tuple[str, 
     """(corpus, sentence of 4 to 30 words), the corpora in turn, so that any prefix is even."""
     drawn = []
     for corpus in CORPORA:
-        texts = _draw([data / corpus], split, range(4, 31), count // len(CORPORA), seed)
+        texts = draw([data / corpus], split, range(4, 31), count // len(CORPORA), seed)
         drawn.append([(Path(corpus).name, text) for text in texts])
     return [pair for turn in zip(*drawn, strict=True) for pair in turn]
 
 
 def short_utterances(data: Path, split: str, count: int, seed: int) -> list[str]:
-    return _draw([data / "intents" / name for name in INTENT_SETS], split, range(1, 4), count, seed)
+    return draw([data / "intents" / name for name in INTENT_SETS], split, range(1, 4), count, seed)
 
 
 def near_misses(split: str) -> list[LabelledPair]:
@@ -59,7 +59,9 @@ def apt(data: Path, split: str) -> list[LabelledPair]:
     return [(row["source"], row["target"], bool(row["label"])) for row in rows]
 
 
-def _draw(folders: Sequence[Path], split: str, lengths: range, count: int, seed: int) -> list[str]:
+def draw(
+    folders: Sequence[Path], split: str, lengths: range, count: int | None, seed: int
+) -> list[str]:
     rows = [row for folder in folders for row in records(folder / f"{split}.jsonl.gz")]
     texts = {row.get("text") or row["source"] for row in rows}
     fitting = sorted(text for text in texts if len(text.split()) in lengths)

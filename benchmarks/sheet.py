@@ -4,12 +4,14 @@ import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from otherwords.errors import InputError
 
 Pair = tuple[str, str]
+Item = TypeVar("Item")
 
 
 def write_sheets(pairs: Iterable[Pair], folder: Path, parts: int, seed: int = 0) -> None:
@@ -50,6 +52,14 @@ def usable_share(per_source: Sequence[Sequence[bool]], seed: int = 0) -> dict[st
     def share(sample: Sequence[Sequence[bool]]) -> float:
         return 100 * sum(map(sum, sample)) / max(sum(map(len, sample)), 1)
 
+    low, high = bootstrap_interval(share, per_source, seed)
+    return {"usable": share(per_source), "usable_low": low, "usable_high": high}
+
+
+def bootstrap_interval(
+    statistic: Callable[[Sequence[Item]], float], items: Sequence[Item], seed: int
+) -> tuple[float, float]:
+    """95%"""
     chance = random.Random(seed)
-    draws = sorted(share(chance.choices(per_source, k=len(per_source))) for _ in range(2000))
-    return {"usable": share(per_source), "usable_low": draws[50], "usable_high": draws[1949]}
+    draws = sorted(statistic(chance.choices(items, k=len(items))) for _ in range(2000))
+    return draws[50], draws[1949]

@@ -10,7 +10,7 @@ from otherwords.pipeline.protect import Sentence
 from otherwords.text.distance import change
 
 # More change than this earns no more: beyond it, drafts mostly lose their meaning.
-FULL_CHANGE = 0.35
+FULL_CHANGE = 0.3
 
 
 class Assessed(NamedTuple):
