@@ -15,6 +15,8 @@ WEIGHTS_FILE = "weights.safetensors"
 VOCABULARY_FILE = "vocabulary.json"
 RECIPE_FILE = "recipe.toml"
 
+DIALOGUE_KINDS = ("dialogue-seq2seq", "cvae", "transformer", "hred", "dialogwae")
+
 Role = Literal["generator", "judge"]
 
 
@@ -54,6 +56,10 @@ class Manifest:
     def files(self) -> tuple[str, ...]:
         """What the model needs beside this manifest."""
         return (ADAPTER_FILE,) if self.base else (WEIGHTS_FILE, VOCABULARY_FILE)
+
+    @property
+    def is_dialogue(self) -> bool:
+        return self.kind in DIALOGUE_KINDS
 
     def adapted_base(self) -> Base:
         if self.base is None:

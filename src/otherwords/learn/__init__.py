@@ -15,6 +15,7 @@ _EXTRA = (
     "nltk",
     "rouge_score",
     "sacrebleu",
+    "scipy",
 )
 
 if _missing := [package for package in _EXTRA if find_spec(package) is None]:

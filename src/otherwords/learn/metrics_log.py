@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from otherwords.errors import InputError
 from otherwords.files import write_whole
 
 METRICS_FILE = "metrics.jsonl"
@@ -19,6 +20,16 @@ class MetricsLog:
     def add(self, figures: dict[str, Any]) -> None:
         with self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(figures) + "\n")
+
+
+def read_log(folder: Path) -> list[dict[str, float]]:
+    path = folder / METRICS_FILE
+    # Another process may be writing the last line.
+    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    try:
+        return [json.loads(line) for line in lines]
+    except ValueError:
+        raise InputError(f"{path} is damaged. Restore it or train again.") from None
 
 
 def _step_of(line: bytes) -> float:

@@ -20,6 +20,7 @@ class Measure:
     figure: Callable[[Counts], float]
     rows: int
     signature: str
+    has_interval: bool = True
 
     def value(self) -> float:
         return self.figure(np.ones(self.rows, dtype=np.int64))

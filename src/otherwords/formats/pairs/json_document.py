@@ -25,7 +25,7 @@ def read_start(path: Path, encoding: str, characters: int) -> str:
 
 
 def json_rows(path: Path, encoding: str, skipped: Skipped) -> Iterator[Row]:
-    name, document = str(path), _document(path, encoding)
+    name, document = str(path), read_document(path, encoding)
     if is_mscoco(document):
         yield from mscoco_rows(document, name, skipped)
     elif isinstance(document, dict) and _is_a_row(document):
@@ -44,7 +44,7 @@ def json_rows(path: Path, encoding: str, skipped: Skipped) -> Iterator[Row]:
                 yield from (_row(item, place.at(index).where) for index, item in enumerate(items))
 
 
-def _document(path: Path, encoding: str) -> Any:
+def read_document(path: Path, encoding: str) -> Any:
     text = read_start(path, encoding, MAX_DOCUMENT_CHARACTERS + 2)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(

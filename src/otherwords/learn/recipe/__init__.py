@@ -8,6 +8,7 @@ from otherwords.learn.recipe.data import Data
 from otherwords.learn.recipe.models import (
     AnyEvaluator,
     AnyGenerator,
+    DialogueModel,
     TrainedModel,
     VariationalModel,
 )
@@ -16,9 +17,12 @@ from otherwords.learn.recipe.objectives import (
     Evaluated,
     MatchingObjective,
     RbmObjective,
+    Replying,
+    replying_kind,
 )
+from otherwords.learn.recipe.samplers import AnySampler, CurriculaSampler, ShuffleSampler
 from otherwords.learn.recipe.section import Section
-from otherwords.learn.recipe.training import ShuffleSampler, Training
+from otherwords.learn.recipe.training import Training
 
 
 class Recipe(Section):
@@ -27,7 +31,7 @@ class Recipe(Section):
     data: Data
     model: AnyGenerator | AnyEvaluator = Field(discriminator="kind")
     objective: AnyObjective = Field(discriminator="kind")
-    sampler: ShuffleSampler = ShuffleSampler()
+    sampler: AnySampler = ShuffleSampler()
     training: Training = Training()
 
     @property
@@ -42,6 +46,11 @@ class Recipe(Section):
         is_variational = isinstance(self.model, VariationalModel)
         if is_variational and self.objective.kind == "likelihood":
             raise ValueError(f"a new {self.model.kind} needs objective.kind = 'variational'")
+        fitting = replying_kind(self.model.kind)
+        if isinstance(self.model, DialogueModel) and self.objective.kind != fitting:
+            raise ValueError(f"a new {self.model.kind} needs objective.kind = {fitting!r}")
+        if self.trains_a_judge and isinstance(self.sampler, CurriculaSampler):
+            raise ValueError("curricula order a generator's examples; use sampler.kind = 'shuffle'")
         judge = self.model if self.trains_a_judge else getattr(self.objective, "evaluator", None)
         if isinstance(judge, TrainedModel) and (judge.judge or judge.min_meaning is not None):
             raise ValueError("`judge` and `min_meaning` are a generator's keys; remove them")
@@ -67,16 +76,29 @@ class Recipe(Section):
             file.mined_negatives for file in self.data.train + self.data.dev
         ):
             raise ValueError("`mined_negatives` are for objective.kind = 'matching'; remove them")
+        has_attributes = isinstance(self.sampler, CurriculaSampler)
+        if self.data.vectors and not (has_attributes or isinstance(objective, Replying)):
+            raise ValueError(
+                "`data.vectors` serve curricula and dialogue metrics. For a model's own "
+                "embeddings, set `model.vectors`"
+            )
         return self
 
     @model_validator(mode="after")
     def _best_can_be_told(self) -> Self:
         figures = ("loss", *(("accuracy", "auc") if self.trains_a_judge else ("rouge1", "bleu2")))
+        if isinstance(self.objective, Replying):
+            figures = ("loss",)
         if self.training.keep_best not in (None, *figures):
             raise ValueError(f"`training.keep_best` must be one of {', '.join(figures)}")
         if self.training.keep_best and not self.data.dev:
             raise ValueError(
                 "`training.keep_best` chooses on `data.dev`, which is missing. "
+                "Add it, or pass --set data.dev=..."
+            )
+        if self.training.watches_gains and not self.data.dev:
+            raise ValueError(
+                "a plateau is told on `data.dev`, which is missing. "
                 "Add it, or pass --set data.dev=..."
             )
         return self

@@ -31,4 +31,11 @@ DataFiles = Annotated[list[DataFile], BeforeValidator(_as_files)]
 class Data(Section):
     train: DataFiles = Field(min_length=1)
     dev: DataFiles = Field(default_factory=list)
+    excluded: DataFiles = Field(default_factory=list)
+    vectors: str | None = None
     unpaired: Annotated[list[TextFile], BeforeValidator(_as_files)] = Field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str]:
+        files = [*self.train, *self.dev, *self.excluded, *self.unpaired]
+        return [file.path for file in files] + ([self.vectors] if self.vectors else [])

@@ -104,6 +104,46 @@ class SvgModel(VariationalModel):
     shares_encoders: bool = False
 
 
+class DialogueModel(WordModel):
+    embedding: Width = 96
+    hidden: Width = 128
+    dropout: Dropout = 0.2
+
+
+class AttentiveModel(DialogueModel):
+    kind: Literal["dialogue-seq2seq"]
+    layers: Depth = 1
+
+
+class CvaeModel(DialogueModel):
+    kind: Literal["cvae"]
+    layers: Depth = 1
+    latent: Width = 32
+
+
+class TransformerModel(DialogueModel):
+    kind: Literal["transformer"]
+    layers: Depth = 2
+    heads: Count = 4
+    feed_forward: Width = 256
+
+    @model_validator(mode="after")
+    def _heads_share_the_width(self) -> Self:
+        if self.hidden % self.heads:
+            raise ValueError("`hidden` must be a multiple of `heads`")
+        return self
+
+
+class HredModel(DialogueModel):
+    kind: Literal["hred"]
+
+
+class WaeModel(DialogueModel):
+    kind: Literal["dialogwae"]
+    latent: Width = 64
+    prior_components: Annotated[int, Field(ge=1, le=64)] = 1
+
+
 class DecomposableModel(Section):
     kind: Literal["decomposable"]
     vocabulary: Count = 30_000
@@ -126,5 +166,6 @@ class StoredDecomposableModel(DecomposableModel):
     vector_width: Annotated[int, Field(ge=0)] = 0
 
 
-AnyGenerator = GeneratorModel | RecurrentModel | RedecodeModel | SvgModel | TrainedModel
+AnyDialogue = AttentiveModel | CvaeModel | TransformerModel | HredModel | WaeModel
+AnyGenerator = GeneratorModel | RecurrentModel | RedecodeModel | SvgModel | AnyDialogue | TrainedModel
 AnyEvaluator = JudgeModel | DecomposableModel | TrainedModel

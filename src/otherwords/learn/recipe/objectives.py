@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from otherwords.learn.recipe.models import AnyEvaluator
+from otherwords.learn.recipe.models import AnyEvaluator, Width
 from otherwords.learn.recipe.section import Count, Positive, Section, Share, Weight
 from otherwords.learn.recipe.training import Optimizing
 
@@ -30,6 +30,35 @@ class VariationalObjective(Section):
         if self.draft == "teacher":
             self.refuse_idle(["first_decoder_epochs"], "with taught drafts")
         return self
+
+
+class Replying(Section):
+    label_smoothing: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+
+class DialogueObjective(Replying):
+    kind: Literal["dialogue"]
+
+
+class CvaeObjective(Replying):
+    kind: Literal["cvae"]
+    kl_midpoint: Weight = 3500.0  # the step at which β is 1/2
+    kl_width: Positive = 1000.0
+    bag_weight: Weight = 1.0
+
+
+class WaeObjective(Replying):
+    kind: Literal["dialogwae"]
+    critic_hidden: Width = 1024
+    critic_steps: Count = 5
+    gradient_penalty: Weight = 10.0
+    latent_rate: Positive = 5e-5
+    critic_rate: Positive = 1e-5
+
+
+def replying_kind(model_kind: str) -> str:
+    """The objective that teaches a dialogue model of this kind."""
+    return model_kind if model_kind in ("cvae", "dialogwae") else "dialogue"
 
 
 class MatchingObjective(Section):
@@ -90,6 +119,9 @@ class InverseObjective(Evaluated):
 AnyObjective = (
     LikelihoodObjective
     | VariationalObjective
+    | DialogueObjective
+    | CvaeObjective
+    | WaeObjective
     | MatchingObjective
     | RougeObjective
     | RbmObjective

@@ -95,9 +95,11 @@ def _explain(fault: Mapping[str, Any], fields: Any, what: str) -> str:
 
 def _key_path(location: Sequence[str | int], fields: Any) -> list[str]:
     """pydantic puts a table's `kind` into the path, where the user wrote no such key."""
-    parts = []
+    parts: list[str] = []
     for part in location:
-        if not (isinstance(fields, dict) and fields.get("kind") == part and part not in fields):
+        default = "shuffle" if parts == ["sampler"] else None
+        is_table = isinstance(fields, dict)
+        if not (is_table and fields.get("kind", default) == part and part not in fields):
             parts.append(str(part))
             fields = fields.get(part) if isinstance(fields, dict) else None
     return parts
