@@ -9,9 +9,9 @@ from pathlib import Path
 
 from otherwords.augment.summary import REJECTIONS, IntentCount, Outcome, Summary
 from otherwords.formats.datasets.interface import Utterance
+from otherwords.formats.page import opening
 from otherwords.text.distance import WORD
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SHORTFALLS = {
     **{key: f"a paraphrase was rejected ({reason})" for key, reason in REJECTIONS.items()},
     "empty": "it is blank",
@@ -30,11 +30,7 @@ def write_report(path: Path, name: str, summary: Summary, outcomes: Iterable[Out
 
 def _page(name: str, summary: Summary, outcomes: Iterable[Outcome]) -> Iterator[str]:
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    yield '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f"<title>Additions to {escape(name)}</title><style>{style}</style></head><body>"
-    yield f"<h1>Additions to {escape(name)}</h1>"
+    yield from opening(f"Additions to {name}", style)
     yield (
         f"<p>Read {summary.read:,} examples and added {summary.added:,}. "
         f"Sources with none: {summary.sources_with_none:,} of {summary.sources:,}.</p>"

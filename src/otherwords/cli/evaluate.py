@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    data: Annotated[str, Argument(metavar="DATA", help="Pairs, in any format that train reads.")],
+    data: Annotated[str, Argument(metavar="DATA", help="Pairs or dialogues, as train reads them.")],
     model: Annotated[
         str | None, Option(metavar="NAME", help="Score this generator or judge.")
     ] = None,
@@ -21,7 +21,8 @@ def evaluate(
     ] = None,
     copy: Annotated[bool, Option("--copy", help="Score the unchanged sources.")] = False,
     beams: Annotated[
-        int | None, Option(metavar="N", help="Beams for a model trained from scratch (8).")
+        int | None,
+        Option(metavar="N", help="Beams for a model from scratch (8, or 1 to reply)."),
     ] = None,
     leak: Annotated[
         bool, Option("--leak", help="A diagnostic: feed the reference to the earlier decoders.")
@@ -32,6 +33,10 @@ def evaluate(
     save_outputs: Annotated[
         str | None, Option(metavar="FILE", help="Write sources, outputs and references here.")
     ] = None,
+    train: Annotated[
+        str | None, Option(metavar="FILE", help="For replies: the corpus to count words on.")
+    ] = None,
+    vectors: options.Vectors = None,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
     encoding: options.Encoding = None,
     device: options.Device = "auto",
@@ -53,6 +58,8 @@ def evaluate(
             leak=leak,
             sample=sample,
             save_outputs=save_outputs,
+            train=train,
+            vectors=vectors,
             encoding=encoding,
             device=device,
             threads=threads,
@@ -71,10 +78,13 @@ def evaluate(
 def _show(evaluation: "Evaluation") -> None:
     show(f"{'metric':10} {'system':>7}  {'95% interval':>16}  {evaluation.baseline_name:>8}")
     for name, value in evaluation.metrics.items():
-        low, high = evaluation.intervals[name]
-        show(f"{name:10} {value:7.2f}  {low:6.2f} to {high:6.2f}  {evaluation.baseline[name]:8.2f}")
-    show(f"\nIn percent. Scored: {evaluation.count:,}.\n")
+        interval = " to ".join(f"{end:6.2f}" for end in evaluation.intervals.get(name, ()))
+        show(f"{name:10} {value:7.2f}  {interval:16}  {evaluation.baseline[name]:8.2f}")
+    bits = ", but ent1 and ent2 in bits" * ("ent1" in evaluation.metrics)
+    show(f"\nIn percent{bits}. Scored: {evaluation.count:,}.\n")
     for name, value in evaluation.diagnostics.items():
         show(f"{name:18} {value:7.2f}")
     for name, signature in evaluation.signatures.items():
         show(f"{name:10} {signature}")
+    for query, reply in evaluation.samples:
+        show(f"\n> {query}\n{reply}")

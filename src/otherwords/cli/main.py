@@ -10,7 +10,9 @@ import typer
 
 import otherwords
 from otherwords.cli.adapt import adapt
+from otherwords.cli.analyze import analyze
 from otherwords.cli.augment import augment
+from otherwords.cli.chat import chat
 from otherwords.cli.compare import compare
 from otherwords.cli.evaluate import evaluate
 from otherwords.cli.judge import judge
@@ -27,7 +29,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, rewrite, adapt, train, evaluate, compare):
+for command in (
+    paraphrase,
+    judge,
+    augment,
+    rewrite,
+    adapt,
+    train,
+    evaluate,
+    compare,
+    analyze,
+    chat,
+):
     app.command()(command)
 
 

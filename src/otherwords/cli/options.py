@@ -36,4 +36,7 @@ Generator = Annotated[str, Option(metavar="NAME", help="A bundled name, a folder
 OtherJudge = Annotated[
     str | None, Option(metavar="NAME", help="A judge other than the model's own.")
 ]
+Vectors = Annotated[
+    str | None, Option(metavar="FILE", help="GloVe or word2vec vectors, in place of fitted ones.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Let the output replace the input.")]

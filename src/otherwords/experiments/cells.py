@@ -1,5 +1,6 @@
 """The pieces of a Markdown table of figures."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean, stdev
 
@@ -8,6 +9,11 @@ def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]], labels
     """The first `labels` columns are set left, and the figures right."""
     rule = ["---"] * labels + ["--:"] * (len(header) - labels)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *lines))
+
+
+def as_text(text: str) -> str:
+    """A user's or a model's text as a cell, in which none of it is markup."""
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
 
 def spread(values: Sequence[float], decimals: int = 1, signed: bool = False) -> str:

@@ -88,7 +88,7 @@ def _check_files(run: Run, ledger: Ledger) -> None:
     """Fail now, rather than hours later when the run's turn comes."""
     paths = [ledger.plan.split_file(run.data, ledger.split)]
     if run.recipe and not ledger.is_trained(run):
-        paths += [Path(file.path) for _, files in run.recipe.data for file in files]
+        paths += map(Path, run.recipe.data.paths)
     for path in paths:
         is_a_parents = any(path.is_relative_to(parent.folder) for parent in run.parents)
         if not (path.exists() or is_a_parents):

@@ -1,29 +1,25 @@
 """Scoring a model, a file of outputs or the unchanged sources against labelled data."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from otherwords.engine import hub
+from otherwords.engine.beams import check_beams
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Manifest
 from otherwords.errors import InputError, MissingExtraError
 from otherwords.experiments import systems
-from otherwords.experiments.evaluation import Evaluation
+from otherwords.experiments.evaluation import Evaluation, MetricSet
 from otherwords.experiments.output_files import read_outputs, write_output_file
 from otherwords.files import check_can_write, is_same_file
-from otherwords.formats.pairs import Record, read_records
-from otherwords.metrics.bootstrap import Measure
+from otherwords.formats.dialogues import Exchange, read_examples
+from otherwords.formats.pairs import Record
 from otherwords.metrics.judging import measure_verdicts
+from otherwords.text.turns import query_of
 
-MAX_BEAMS = 64
 _SAMPLE_SEED = 0
-
-# (sources, outputs, references) -> the measures by name, and notes
-MetricSet = Callable[
-    [Sequence[str], Sequence[str], Sequence[Sequence[str]]], tuple[dict[str, Measure], list[str]]
-]
 
 
 def evaluate(
@@ -36,39 +32,54 @@ def evaluate(
     leak: bool = False,
     sample: int | None = None,
     save_outputs: str | Path | None = None,
+    train: str | Path | None = None,
+    vectors: str | Path | None = None,
     encoding: str | None = None,
     device: str = "auto",
     threads: int | None = None,
     progress: systems.Progress = lambda done, total: None,
 ) -> Evaluation:
-    """Score exactly one of `model`, `outputs` and `copy` on the pairs in `data`."""
+    """Score exactly one of `model`, `outputs` and `copy` on the pairs or dialogues in `data`."""
     if (model is not None) + (outputs is not None) + bool(copy) != 1:
         raise InputError("Give exactly one of --model NAME, --outputs FILE and --copy.")
-    if sample is not None and not (type(sample) is int and sample >= 1):
-        raise InputError(f"sample must be a whole number from 1, not {sample!r}.")
+    check_sample(sample)
     hardware = Hardware(device, threads)
     folder = None if model is None else hub.model_folder(model)
     manifest = None if folder is None else Manifest.read(folder)
     _check_beams(beams, manifest)
-    if leak and (manifest is None or manifest.base or manifest.role == "judge"):
+    if leak and (
+        manifest is None or manifest.base or manifest.role == "judge" or manifest.is_dialogue
+    ):
         raise InputError("--leak is for a --model with several decoders. Leave it out.")
     if save_outputs is not None:
-        _check_saving(Path(save_outputs), manifest, data, outputs)
-    everything = read_records(data, encoding)
+        _check_saving(Path(save_outputs), manifest, data, outputs, train, vectors)
+    everything = read_examples(data, encoding)
+    are_replies = _are_replies(everything, manifest, train, vectors)
     if folder and manifest and manifest.role == "judge":
         return _evaluate_judge(folder, everything, sample, hardware, progress)
 
-    measure = _paraphrase_metrics()
     records, notes = _with_references(everything, data)
-    chosen, sample_notes = _choose(len(records), sample)
+    chosen, sample_notes = choose_rows(len(records), sample)
     sources = [records[index].source for index in chosen]
     references = [[w.text for w in records[index].wordings if w.usable] for index in chosen]
     run_notes: list[str] = []
     diagnostics: dict[str, float] = {}
+    copies = list(map(query_of, sources)) if are_replies else sources
+    if are_replies:
+        from otherwords.experiments import replies  # needs the `train` extra
+
+        yardstick, remarks = replies.yardstick_for(records, folder, train, vectors)
+        measure, notes = replies.reply_metrics(yardstick), notes + remarks
+    else:
+        measure = _paraphrase_metrics()
     if outputs is not None:
         written = read_outputs(outputs, records, chosen)
     elif folder is None or manifest is None:
-        written = sources
+        written = copies
+    elif are_replies:
+        written, run_notes, diagnostics = replies.run_responder(
+            folder, sources, references, beams, hardware
+        )
     elif manifest.base is not None:
         written, run_notes = systems.run_paraphraser(folder, sources, hardware, progress)
     else:
@@ -77,8 +88,10 @@ def evaluate(
         )
     if save_outputs is not None:
         write_output_file(Path(save_outputs), sources, written, references)
-    scored = score_outputs(measure, sources, written, references, notes + sample_notes + run_notes)
-    return replace(scored, diagnostics=diagnostics)
+    notes += sample_notes + run_notes
+    scored = score_outputs(measure, sources, written, references, notes, copies)
+    samples = replies.samples_of(sources, written) if are_replies else []
+    return replace(scored, diagnostics=diagnostics, samples=samples)
 
 
 def score_outputs(
@@ -87,13 +100,33 @@ def score_outputs(
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
     notes: Sequence[str] = (),
+    copies: Sequence[str] | None = None,
 ) -> Evaluation:
-    """Any set of metrics, beside what copying the sources would score."""
+    """Any set of metrics, beside what copying the sources, or `copies`, would score."""
+    copies = sources if copies is None else copies
     measures, remarks = measure(sources, outputs, references)
-    copied = measures if outputs == sources else measure(sources, sources, references)[0]
+    copied = measures if outputs == copies else measure(sources, copies, references)[0]
     if blank := sum(not output.strip() for output in outputs):
         remarks = [f"Blank outputs, scored as they are: {blank:,}.", *remarks]
     return Evaluation.from_measures(measures, copied, "copy", sources, [*notes, *remarks])
+
+
+def check_sample(sample: int | None) -> None:
+    if sample is not None and not (type(sample) is int and sample >= 1):
+        raise InputError(f"sample must be a whole number from 1, not {sample!r}.")
+
+
+def _are_replies(
+    records: Sequence[Record], manifest: Manifest | None, *for_replies: str | Path | None
+) -> bool:
+    """A dialogue model takes a pair as a context and its response."""
+    is_dialogue_data = isinstance(records[0], Exchange)
+    are_replies = manifest.is_dialogue if manifest else is_dialogue_data
+    if is_dialogue_data and not are_replies:
+        raise InputError("These are dialogues, and the model is no dialogue model. Give it pairs.")
+    if not are_replies and any(given is not None for given in for_replies):
+        raise InputError("--train and --vectors are for scoring replies. Leave them out.")
+    return are_replies
 
 
 def _evaluate_judge(
@@ -103,7 +136,7 @@ def _evaluate_judge(
     hardware: Hardware,
     progress: systems.Progress,
 ) -> Evaluation:
-    chosen, notes = _choose(len(everything), sample)
+    chosen, notes = choose_rows(len(everything), sample)
     records = [everything[index] for index in chosen]
     sources = [record.source for record in records for _ in record.wordings]
     labels = [wording.usable for record in records for wording in record.wordings]
@@ -135,7 +168,7 @@ def _with_references(records: Sequence[Record], data: str | Path) -> tuple[list[
     return kept, [note] if left_out else []
 
 
-def _choose(count: int, sample: int | None) -> tuple[Sequence[int], list[str]]:
+def choose_rows(count: int, sample: int | None) -> tuple[Sequence[int], list[str]]:
     """The indexes of the rows to score, in the file's order, and notes."""
     if sample is None or sample >= count:
         return range(count), []
@@ -152,8 +185,7 @@ def _check_beams(beams: int | None, manifest: Manifest | None) -> None:
         raise InputError(
             "This model runs through the paraphraser, which picks its own beams. Leave --beams out."
         )
-    if not (type(beams) is int and 1 <= beams <= MAX_BEAMS):
-        raise InputError(f"beams must be a whole number from 1 to {MAX_BEAMS}, not {beams!r}.")
+    check_beams(beams)
 
 
 def _check_saving(path: Path, manifest: Manifest | None, *inputs: str | Path | None) -> None:

@@ -1,12 +1,17 @@
 """What evaluating returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from otherwords.metrics.bootstrap import METHOD, Measure
 
 FORMAT = 1
+
+# (sources, outputs, references) -> the measures by name, and notes
+MetricSet = Callable[
+    [Sequence[str], Sequence[str], Sequence[Sequence[str]]], tuple[dict[str, Measure], list[str]]
+]
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Evaluation:
     notes: list[str]
     baseline_name: str = "copy"
     diagnostics: dict[str, float] = field(default_factory=dict)  # of the model, not its outputs
+    samples: list[tuple[str, str]] = field(default_factory=list)  # a few queries and replies
 
     @classmethod
     def from_measures(
@@ -33,7 +39,7 @@ class Evaluation:
     ) -> "Evaluation":
         return cls(
             metrics={name: measure.value() for name, measure in measures.items()},
-            intervals={name: measure.interval(sources) for name, measure in measures.items()},
+            intervals={name: m.interval(sources) for name, m in measures.items() if m.has_interval},
             signatures={name: measure.signature for name, measure in measures.items()},
             baseline={name: measure.value() for name, measure in baseline.items()},
             count=len(sources),
@@ -44,4 +50,5 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """The evaluation as `--json` prints it."""
         intervals = {name: list(interval) for name, interval in self.intervals.items()}
-        return {"format": FORMAT, **asdict(self), "intervals": intervals, "interval_method": METHOD}
+        lists = {"intervals": intervals, "samples": list(map(list, self.samples))}
+        return {"format": FORMAT, **asdict(self), **lists, "interval_method": METHOD}

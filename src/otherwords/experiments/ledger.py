@@ -37,6 +37,7 @@ class Scored:
     intervals: dict[str, tuple[float, float]]
     signatures: dict[str, str]
     count: int
+    samples: tuple[tuple[str, str], ...] = ()  # queries and replies
     format: int = FORMAT
 
 

@@ -1,7 +1,5 @@
 """A study's scores and learning curves as PNG files."""
 
-import io
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, stdev
@@ -13,13 +11,12 @@ from otherwords.experiments.study import Study
 from otherwords.files import write_whole
 
 try:
-    from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
+
+    from otherwords.learn.figures import COLUMNS, as_png, new_panels
 except ModuleNotFoundError:
     raise MissingExtraError.of_train("Plotting", ["matplotlib"]) from None
 
-_COLUMNS = 4
-_PANEL_INCHES = 3.2
 _NOT_CURVES = ("step", "seconds", "learning_rate")
 _COLOURS = 10  # in matplotlib's cycle; past them, the line's style changes
 _LINE_STYLES = ("-", "--", ":", "-.")
@@ -33,7 +30,7 @@ def write_plots(folder: Path, study: Study, standings: Sequence[Standing], score
         generators = [standing for standing in own if not standing.is_judge]
         judges = [standing for standing in own if standing.is_judge]
         scores = (
-            ("scores", score_figure(generators, study.metrics, places)),
+            ("scores", score_figure(generators, study.metrics_on(data), places)),
             ("judges", score_figure(judges, JUDGE_METRICS, places)),
         )
         for name, figure in scores:
@@ -49,7 +46,7 @@ def score_figure(
     metrics = [name for name in metrics if any(standing.values(name) for standing in scored)]
     if not metrics:
         return None
-    figure, panels = _panels(metrics, height=1.0 + 0.3 * len(scored))
+    figure, panels = new_panels(metrics, height=1.0 + 0.3 * len(scored))
     for index, (metric, panel) in enumerate(panels.items()):
         for line, standing in enumerate(scored):
             if values := standing.values(metric):
@@ -60,7 +57,7 @@ def score_figure(
                 panel.plot(mean, line, "o", color=colour)
         panel.set_yticks(range(len(scored)), [standing.label for standing in scored])
         panel.set_ylim(len(scored) - 0.5, -0.5)
-        panel.tick_params(labelleft=index % _COLUMNS == 0)
+        panel.tick_params(labelleft=index % COLUMNS == 0)
     return figure
 
 
@@ -71,7 +68,7 @@ def curve_figure(standings: Sequence[Standing], places: dict[str, int]) -> Any:
     names = sorted(logged.keys() - _NOT_CURVES, key=lambda name: (name.startswith("dev_"), name))
     if not names:
         return None
-    figure, panels = _panels(names, height=2.5)
+    figure, panels = new_panels(names, height=2.5)
     legend = {}
     for name, panel in panels.items():
         for variant, log in logs:
@@ -85,17 +82,6 @@ def curve_figure(standings: Sequence[Standing], places: dict[str, int]) -> Any:
     return figure
 
 
-def _panels(titles: Sequence[str], height: float) -> tuple[Any, dict[str, Any]]:
-    columns, rows = min(len(titles), _COLUMNS), math.ceil(len(titles) / _COLUMNS)
-    # A bare Figure draws with Agg, and leaves the caller's pyplot alone.
-    figure = Figure((1.5 + _PANEL_INCHES * columns, 0.3 + height * rows), layout="constrained")
-    panels = {}
-    for number, title in enumerate(titles, start=1):
-        panels[title] = figure.add_subplot(rows, columns, number, title=title)
-        panels[title].grid(alpha=0.3)
-    return figure, panels
-
-
 def _style(place: int) -> dict[str, str]:
     """A variant looks the same in every plot."""
     lap, colour = divmod(place, _COLOURS)
@@ -107,6 +93,4 @@ def _save(figure: Any, title: str, path: Path) -> None:
         path.unlink(missing_ok=True)  # it would show another split's scores
         return
     figure.suptitle(title)
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=110)
-    write_whole(path, image.getvalue())
+    write_whole(path, as_png(figure))

@@ -1,6 +1,5 @@
 """Where each variant of a study stands: its scored runs, or why it has none."""
 
-import json
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -8,7 +7,7 @@ from otherwords.errors import OtherwordsError
 from otherwords.experiments.ledger import Ledger
 from otherwords.experiments.plan import Run
 from otherwords.experiments.results import DECIMALS, Row, row
-from otherwords.learn.metrics_log import METRICS_FILE
+from otherwords.learn.metrics_log import read_log
 
 JUDGE_METRICS = ("accuracy", "auc")
 
@@ -27,6 +26,7 @@ class Standing:
     signatures: dict[str, str] = field(default_factory=dict)
     lacking: dict[int, str] = field(default_factory=dict)  # seed -> why it has no row
     logs: list[Log] = field(default_factory=list)
+    samples: tuple[tuple[str, str], ...] = ()  # the first scored seed's queries and replies
 
     @property
     def label(self) -> str:
@@ -56,13 +56,6 @@ def standings(ledger: Ledger) -> list[Standing]:
     return found
 
 
-def read_log(run: Run) -> Log:
-    path = run.folder / METRICS_FILE
-    # Another process may be writing the last line.
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
-    return [json.loads(line) for line in lines]
-
-
 def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
     """Add what the run has. If that is not a score, say why."""
     if not run.folder.exists():
@@ -70,7 +63,7 @@ def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
     if ledger.change(run):
         return "out of date"
     standing.is_judge, standing.leaks = run.is_judge, run.leaks
-    if log := read_log(run):
+    if log := read_log(run.folder):
         standing.logs.append(log)
     if not ledger.is_trained(run):
         return "in training"
@@ -90,4 +83,5 @@ def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
         details["leaked"] = True
     standing.rows.append(row(run.data, run.variant, run.seed, scored.metrics) | details)
     standing.signatures |= scored.signatures
+    standing.samples = standing.samples or scored.samples
     return None

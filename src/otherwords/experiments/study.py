@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from otherwords.experiments.evaluate import MAX_BEAMS
+from otherwords.engine.beams import MAX_BEAMS
 from otherwords.learn.recipe.section import Section
 from otherwords.learn.recipe.toml import read_settings, settings_path
 
@@ -36,6 +36,7 @@ class Corpus(Section):
     folder: str
     dev: str | None = None
     test: str | None = None
+    metrics: Names | None = None
     set: Settings = Field(default={})
 
 
@@ -71,6 +72,9 @@ class Study(Section):
     beams: Annotated[int, Field(ge=1, le=MAX_BEAMS)] | None = None
     data: dict[Name, Corpus] = Field(min_length=1)
     variants: dict[Name, Variant] = Field(min_length=1)
+
+    def metrics_on(self, data: str) -> list[str]:
+        return self.data[data].metrics or self.metrics
 
     def data_of(self, variant: str) -> list[str]:
         listed = self.variants[variant].data

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from otherwords.experiments.cells import markdown_table, spread
+from otherwords.experiments.cells import as_text, markdown_table, spread
 from otherwords.experiments.standings import JUDGE_METRICS, Standing
 from otherwords.experiments.study import Study
 
@@ -26,7 +26,7 @@ def study_tables(study: Study, standings: Sequence[Standing], scored_on: str) ->
 def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
     scored = [standing for standing in standings if standing.rows]
     if generators := [standing for standing in scored if not standing.is_judge]:
-        yield _scores("Variant", generators, study.metrics)
+        yield _scores("Variant", generators, study.metrics_on(generators[0].data))
     if judges := [standing for standing in scored if standing.is_judge]:
         yield _scores("Judge", judges, JUDGE_METRICS)
     published = [
@@ -36,6 +36,8 @@ def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
     ]
     if published:
         yield _beside_published(published)
+    if replying := [standing for standing in scored if standing.samples]:
+        yield _replies(replying)
     lacking = [
         f"- {standing.variant}, seed {seed}: {why}"
         for standing in standings
@@ -51,6 +53,13 @@ def _scores(title: str, standings: Sequence[Standing], metrics: Sequence[str]) -
         for standing in standings
     ]
     return markdown_table([title, "Seeds", *metrics], lines)
+
+
+def _replies(standings: Sequence[Standing]) -> str:
+    """Random words score well on most metrics of replies, so some are shown."""
+    header = ["Reply to", *(as_text(query) for query, _ in standings[0].samples)]
+    lines = [[s.label, *(as_text(reply) for _, reply in s.samples)] for s in standings]
+    return markdown_table(header, lines, labels=len(header))
 
 
 def _cell(standing: Standing, metric: str) -> str:

@@ -13,7 +13,7 @@ from otherwords.errors import OtherwordsError
 from otherwords.experiments.evaluate import evaluate
 from otherwords.experiments.ledger import Ledger, Scored
 from otherwords.experiments.plan import Run
-from otherwords.experiments.standings import read_log
+from otherwords.learn.metrics_log import read_log
 
 if TYPE_CHECKING:
     from otherwords.learn.loop import OnStep
@@ -105,7 +105,7 @@ class Worker:
             on_note=self.on_note,
         )
         if outcome.finished:
-            log = read_log(run)
+            log = read_log(run.folder)
             self.ledger.finish(run, outcome.step, log[-1]["seconds"] if log else None)
 
     def _score(self, run: Run) -> None:
@@ -126,9 +126,10 @@ class Worker:
         )
         for note in found.notes:
             self.on_note(note)
-        columns = () if run.is_judge else ledger.plan.study.metrics
+        columns = () if run.is_judge else ledger.plan.study.metrics_on(run.data)
         metrics = found.metrics | found.diagnostics
         if absent := [name for name in columns if name not in metrics]:
             self.on_note(f"{run} has no {absent[0]}. Its metrics: {', '.join(metrics)}.")
-        entry = Scored(conditions, metrics, found.intervals, found.signatures, found.count)
+        samples = tuple(found.samples)
+        entry = Scored(conditions, metrics, found.intervals, found.signatures, found.count, samples)
         ledger.add_score(run, entry)

@@ -1,19 +1,33 @@
 """Reading a recipe's files, with the sampling and the additions that it asks for."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from otherwords.formats.dialogues import Exchange, read_examples
 from otherwords.formats.pairs import Record, Wording, read_records, read_sentences
 from otherwords.learn.recipe.data import DataFile, TextFile
+from otherwords.text.distance import words
 from otherwords.text.mining import mined_negatives
+from otherwords.text.moves import FREE
 
 Item = TypeVar("Item")
 
 
-def load_records(file: DataFile, seed: int) -> list[Record]:
-    records = _sampled(read_records(file.path, file.encoding), file, seed)
+class Pair(NamedTuple):
+    """A source or a context, and one output for it."""
+
+    source: str
+    target: str
+    following: str | None = None  # a dialogue's next turn
+    move: str = FREE
+
+
+def load_records(file: DataFile, seed: int, dialogues: bool = False) -> list[Record]:
+    """With `dialogues`, the file may hold those, and then gives its exchanges."""
+    read = read_examples if dialogues else read_records
+    records = _sampled(read(file.path, file.encoding), file, seed)
     if file.paraphrases_per_row:
         records = [_with_first_listed(record, file.paraphrases_per_row) for record in records]
     records = [pair for record in records for pair in _as_pairs(record)]
@@ -33,6 +47,28 @@ def load_records(file: DataFile, seed: int) -> list[Record]:
 
 def load_sentences(file: TextFile, seed: int) -> list[str]:
     return _sampled(read_sentences(file.path, file.encoding), file, seed)
+
+
+def pairs_in(records: Iterable[Record]) -> list[Pair]:
+    """One for each usable wording."""
+    return [
+        Pair(
+            record.source, wording.text, record.following if isinstance(record, Exchange) else None
+        )
+        for record in records
+        for wording in record.wordings
+        if wording.usable
+    ]
+
+
+def without_pairs_of(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
+    """The rows that share no pair with `others`, whatever their case, spacing and punctuation."""
+
+    def keys(record: Record) -> Iterator[tuple[str, ...]]:
+        return ((*words(record.source), "", *words(w.text)) for w in record.wordings)
+
+    known = {key for record in others for key in keys(record)}
+    return [record for record in records if known.isdisjoint(keys(record))]
 
 
 def texts_of(records: Sequence[Record]) -> list[str]:

@@ -7,7 +7,8 @@ import torch
 
 from otherwords.batching import in_chunks
 from otherwords.engine.generator import Hypothesis
-from otherwords.learn.generators.variational import NO_TOKEN, Variational
+from otherwords.learn.generators.variational import Variational
+from otherwords.learn.generators.words import NO_TOKEN
 from otherwords.learn.tensors import padded
 from otherwords.metrics.bleu import corpus_bleu, sentence_bleu
 

@@ -6,6 +6,11 @@ from pathlib import Path
 from otherwords.engine.hub import open_model
 from otherwords.learn.evaluators.decomposable import DecomposableAttention
 from otherwords.learn.evaluators.interface import Evaluator
+from otherwords.learn.generators.dialogue.cvae import Cvae
+from otherwords.learn.generators.dialogue.dialogwae import DialogWae
+from otherwords.learn.generators.dialogue.hred import Hred
+from otherwords.learn.generators.dialogue.seq2seq import DialogueSeq2Seq
+from otherwords.learn.generators.dialogue.transformer import Transformer
 from otherwords.learn.generators.interface import Generator, checked_by
 from otherwords.learn.generators.pointer import PointerGenerator
 from otherwords.learn.generators.redecode import Redecode
@@ -16,14 +21,19 @@ from otherwords.learn.generators.words import WordGenerator
 from otherwords.learn.recipe.models import (
     AnyEvaluator,
     AnyGenerator,
+    AttentiveModel,
+    CvaeModel,
     DecomposableModel,
     GeneratorModel,
+    HredModel,
     JudgeModel,
     RecurrentModel,
     RedecodeModel,
     StoredDecomposableModel,
     SvgModel,
     TrainedModel,
+    TransformerModel,
+    WaeModel,
     WordModel,
 )
 from otherwords.learn.whole_model import load_weights, read_architecture, read_vocabulary
@@ -34,6 +44,11 @@ _WORD_MODELS: dict[str, tuple[type[WordModel], type[WordGenerator]]] = {
     "pointer": (RecurrentModel, PointerGenerator),
     "redecode": (RedecodeModel, Redecode),
     "vae-svg": (SvgModel, VaeSvg),
+    "dialogue-seq2seq": (AttentiveModel, DialogueSeq2Seq),
+    "cvae": (CvaeModel, Cvae),
+    "transformer": (TransformerModel, Transformer),
+    "hred": (HredModel, Hred),
+    "dialogwae": (WaeModel, DialogWae),
 }
 
 

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from otherwords.errors import RecipeError
+from otherwords.errors import InputError, RecipeError
 from otherwords.formats.pairs import Record
-from otherwords.learn.data import load_sentences, texts_of
+from otherwords.learn.data import load_sentences, pairs_in, texts_of
+from otherwords.learn.generators.dialogue.cvae import Cvae
+from otherwords.learn.generators.dialogue.dialogwae import DialogWae
+from otherwords.learn.generators.dialogue.responder import Responder
+from otherwords.learn.generators.interface import Generator
 from otherwords.learn.generators.variational import Variational
 from otherwords.learn.models import build_evaluator, build_generator
+from otherwords.learn.objectives.cvae import CvaeLikelihood
+from otherwords.learn.objectives.dialogue import DialogueLikelihood
 from otherwords.learn.objectives.interface import RecipeObjective
 from otherwords.learn.objectives.irl import InverseRbm
 from otherwords.learn.objectives.likelihood import Likelihood
@@ -15,15 +21,20 @@ from otherwords.learn.objectives.matching import Matching
 from otherwords.learn.objectives.rbm import Rbm
 from otherwords.learn.objectives.reinforcing import RougeReinforced
 from otherwords.learn.objectives.variational import VariationalLikelihood
+from otherwords.learn.objectives.wasserstein import Wasserstein
 from otherwords.learn.recipe import Recipe
 from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator
 from otherwords.learn.recipe.objectives import (
     InverseObjective,
     LikelihoodObjective,
     MatchingObjective,
+    Replying,
     RougeObjective,
     VariationalObjective,
+    WaeObjective,
+    replying_kind,
 )
+from otherwords.learn.yardsticks import build_yardstick
 
 
 def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjective[Any]:
@@ -34,6 +45,8 @@ def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjectiv
         return Matching(evaluator, settings, recipe.seed)
     paired = [record for record in records if any(w.usable for w in record.wordings)]
     generator = build_generator(cast(AnyGenerator, recipe.model), texts_of(paired))
+    if isinstance(settings, Replying) or isinstance(generator, Responder):
+        return _replying(recipe, generator, paired)
     if isinstance(settings, VariationalObjective):
         if not isinstance(generator, Variational):
             raise RecipeError(
@@ -53,6 +66,26 @@ def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjectiv
     if isinstance(settings, InverseObjective):
         return InverseRbm(generator, evaluator, settings, unpaired)
     return Rbm(generator, evaluator.requires_grad_(False), settings, unpaired)
+
+
+def _replying(
+    recipe: Recipe, generator: Generator, records: Sequence[Record]
+) -> DialogueLikelihood:
+    settings = recipe.objective
+    if not isinstance(generator, Responder):
+        raise RecipeError(
+            "Only a dialogue model learns replies. Use objective.kind = 'likelihood'."
+        )
+    kind = generator.settings.model_dump()["kind"]
+    if not isinstance(settings, Replying) or settings.kind != replying_kind(kind):
+        raise RecipeError(f"A {kind} needs objective.kind = {replying_kind(kind)!r}.")
+    if not records:
+        raise InputError("data.train has no response to learn. Give it dialogues.")
+    yardstick = build_yardstick(pairs_in(records), recipe.data.vectors)
+    if isinstance(generator, DialogWae) and isinstance(settings, WaeObjective):
+        return Wasserstein(generator, settings, yardstick)
+    objective = CvaeLikelihood if isinstance(generator, Cvae) else DialogueLikelihood
+    return objective(generator, settings, yardstick)
 
 
 def _unpaired(recipe: Recipe, records: Sequence[Record]) -> list[str]:

@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+import shutil
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,8 +21,11 @@ from otherwords.errors import InputError, RecipeError, TrainingError
 from otherwords.files import write_whole
 from otherwords.formats.pairs import Record
 from otherwords.learn.checkpoint import CHECKPOINT_FILE, RunState, read_state
+from otherwords.learn.curricula.guided import GuidedSampler
+from otherwords.learn.curricula.interface import Sampler
+from otherwords.learn.curricula.planning import PILOT_FOLDER, CurriculaPlan
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.data import load_records
+from otherwords.learn.data import load_records, without_pairs_of
 from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.objectives.interface import RecipeObjective
@@ -28,8 +33,12 @@ from otherwords.learn.parts import build_objective
 from otherwords.learn.recipe import Recipe
 from otherwords.learn.recipe.data import DataFile
 from otherwords.learn.recipe.file import load_recipe, recipe_text
+from otherwords.learn.recipe.objectives import Replying
+from otherwords.learn.recipe.samplers import CurriculaSampler
 
 _LOCK_FILE = ".lock"
+
+_Files = list[tuple[DataFile, list[Record]]]
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Outcome:
 
 
 def train(
-    recipe: str | Path,
+    recipe: str | Path | Recipe,
     output: str | Path,
     *,
     set: Sequence[str] = (),
@@ -57,11 +66,13 @@ def train(
 ) -> Outcome:
     """Train the recipe's model into the folder `output`. `set` holds `key=value` overrides."""
     deadline = deadline_after(minutes)
-    settings, folder = load_recipe(recipe, set), Path(output)
+    if set and isinstance(recipe, Recipe):
+        raise InputError("`set` changes a recipe's file, not a loaded recipe. Leave it out.")
+    settings = recipe if isinstance(recipe, Recipe) else load_recipe(recipe, set)
+    folder, hardware = Path(output), Hardware(device, threads)
     state = _earlier_state(folder, settings, resume)
-    train_files = [(file, load_records(file, settings.seed)) for file in settings.data.train]
-    dev_files = [(file, load_records(file, settings.seed)) for file in settings.data.dev]
-    accelerator = accelerator_for(Hardware(device, threads))
+    train_files, dev_files = _files(settings, on_note)
+    accelerator = accelerator_for(hardware)
 
     torch.manual_seed(settings.seed)
     objective = build_objective(settings, [r for _, records in train_files for r in records])
@@ -80,19 +91,72 @@ def train(
         )
 
     batch_size = settings.sampler.batch_size
-    sampler = Shuffle([objective.size(example) for example in examples], batch_size, settings.seed)
+    sampler: Sampler = Shuffle(
+        [objective.size(example) for example in examples], batch_size, settings.seed
+    )
     planned = settings.training.steps or math.ceil(
         (settings.training.epochs or 1) * sampler.batches_per_epoch
     )
-    state = state or RunState(settings.model_dump(), digest, sampler.state_dict())
-    dev_batches = list(in_chunks(dev, batch_size))
-    loop = Loop(
-        objective, examples, dev_batches, sampler, settings.training, planned, accelerator, folder
-    )
+    dev_batches, training = list(in_chunks(dev, batch_size)), settings.training
     with _claimed(folder):
+        if isinstance(settings.sampler, CurriculaSampler):
+            plan = CurriculaPlan(settings, objective, examples, dev, planned, on_note)
+            if not (state or _prepared(plan, folder, hardware, deadline, on_step)):
+                return Outcome(folder, 0, planned)
+            sampler = plan.sampler(folder, hardware, state.sampler if state else None)
+            torch.manual_seed(settings.seed + 1)  # whatever a pilot run has drawn
+        state = state or RunState(settings.model_dump(), digest, sampler.state_dict())
+        loop = Loop(
+            objective, examples, dev_batches, sampler, training, planned, accelerator, folder
+        )
         write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
         loop.run(state, deadline, on_step)
-    return Outcome(folder, state.step, loop.total_steps)
+        if isinstance(sampler, GuidedSampler) or isinstance(settings.objective, Replying):
+            _finish(folder, examples, sampler)
+    return Outcome(folder, state.step, loop.total_steps(state))
+
+
+def _files(recipe: Recipe, on_note: Callable[[str], None]) -> tuple[_Files, _Files]:
+    """The training files, less the excluded pairs, and the dev files."""
+    dialogues, data = isinstance(recipe.objective, Replying), recipe.data
+    train, dev, excluded = (
+        [(file, load_records(file, recipe.seed, dialogues)) for file in files]
+        for files in (data.train, data.dev, data.excluded)
+    )
+    if others := [record for _, records in excluded for record in records]:
+        for place, (file, records) in enumerate(train):
+            train[place] = file, (kept := without_pairs_of(records, others))
+            on_note(f"{file.path}: {len(records) - len(kept):,} rows left out (in data.excluded)")
+    return train, dev
+
+
+def _prepared(
+    plan: CurriculaPlan, folder: Path, hardware: Hardware, deadline: float, on_step: OnStep
+) -> bool:
+    """Train the pilot, if the curricula need one. False if the time runs out first."""
+    plan.check()
+    if (pilot := plan.pilot()) is None:
+        return True
+    plan.on_note(f"A plain run of {pilot.training.steps:,} steps comes first, to give confidence.")
+    return train(
+        pilot,
+        folder / PILOT_FOLDER,
+        resume=True,
+        minutes=max((deadline - time.monotonic()) / 60, 1e-9),
+        device=hardware.device,
+        threads=hardware.threads,
+        on_step=on_step,
+    ).finished
+
+
+def _finish(folder: Path, examples: Sequence[Any], sampler: Sampler) -> None:
+    from otherwords.learn.run_report import write_run_report  # matplotlib is slow to load
+
+    # The checkpoint now holds the orderings.
+    shutil.rmtree(folder / PILOT_FOLDER, ignore_errors=True)
+    if folder.name != PILOT_FOLDER:
+        curricula = sampler.curricula if isinstance(sampler, GuidedSampler) else None
+        write_run_report(folder, examples, curricula)
 
 
 def _earlier_state(folder: Path, recipe: Recipe, resume: bool) -> RunState | None:
@@ -124,7 +188,7 @@ def _flat(recipe: Recipe) -> dict[str, Any]:
 
 def _examples(
     objective: RecipeObjective[Any],
-    files: Sequence[tuple[DataFile, list[Record]]],
+    files: _Files,
     on_note: Callable[[str], None],
 ) -> list[Any]:
     examples = []

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from safetensors.numpy import save
 
 from otherwords.errors import InputError, ModelError
 from otherwords.files import write_whole
-from otherwords.formats.pairs import Record
 from otherwords.formats.vectors import Vectors, read_vectors
+from otherwords.learn.data import Pair
 from otherwords.metrics.yardstick import ORDERS, Yardstick
 from otherwords.text.turns import turns_of
 
@@ -20,20 +21,15 @@ FORMAT = 1
 YARDSTICK_FILE = "yardstick.safetensors"
 
 
-def build_yardstick(texts: Iterable[str], vectors: str | Path | None) -> Yardstick:
-    """`vectors` is a GloVe or word2vec file. Without one, they are fitted on the texts."""
+def build_yardstick(pairs: Iterable[Pair], vectors: str | Path | None = None) -> Yardstick:
+    """`vectors` is a GloVe or word2vec file. Without one, they are fitted on the pairs' texts."""
+    texts = (text for pair in pairs for text in (*turns_of(pair.source), pair.target))
     return Yardstick.of(texts, partial(_from_file, Path(vectors)) if vectors else None)
 
 
-def turns_in(records: Iterable[Record]) -> list[str]:
-    """Every context's turns and every response."""
-    return [
-        text
-        for record in records
-        for wording in record.wordings
-        if wording.usable
-        for text in (*turns_of(record.source), wording.text)
-    ]
+def with_vectors(yardstick: Yardstick, path: str | Path) -> Yardstick:
+    vectors, name = _from_file(Path(path), yardstick.words)
+    return replace(yardstick, vectors=vectors, vectors_name=name)
 
 
 def save_yardstick(folder: Path, yardstick: Yardstick) -> None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse  # type: ignore[import-untyped]
-from scipy.sparse.linalg import svds  # type: ignore[import-untyped]
+from scipy import sparse
+from scipy.sparse.linalg import svds
 
 Vectors = NDArray[np.float32]
 Integers = NDArray[np.int64]

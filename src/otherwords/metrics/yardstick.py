@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse  # type: ignore[import-untyped]
+from scipy import sparse
 
 from otherwords.metrics.word_vectors import FITTED, Integers, Vectors, fitted_vectors
 from otherwords.text.tokens import tokenize
@@ -90,8 +90,9 @@ class Yardstick:
         flat = _flat(list(map(tokenize, texts)), self.ids)
         grams, owners = _ngrams(*flat, order, len(self.words))
         keys, counts = self.keys[order - 1], self.counts[order - 1]
-        is_seen = np.isin(grams, keys)
-        bits = -np.log2(counts[keys.searchsorted(grams[is_seen])] / max(self.total(order), 1))
+        places = keys.searchsorted(grams)
+        is_seen = keys.searchsorted(grams, side="right") > places
+        bits = -np.log2(counts[places[is_seen]] / max(self.total(order), 1))
         sums = np.bincount(owners[is_seen], bits, len(texts))
         return np.asarray(sums / np.bincount(owners, minlength=len(texts)).clip(min=1))
 

@@ -39,6 +39,8 @@ class Pipeline:
     ) -> None:
         self._hardware = Hardware(device, threads)
         self._folder, self._manifest = open_model(model, "generator")
+        if self._manifest.is_dialogue:
+            raise ModelError(f"{model} writes replies, not paraphrases. Use `otherwords chat`.")
         if self._manifest.base:
             choose_device(self._hardware)
         assert self._manifest.drafting, "a generator's manifest is read with its drafting"

@@ -74,13 +74,13 @@ class Delimited(TextDataset):
         width = max(layout.width, origin + 1)
         copied = (record.cells + [""] * width)[:width]
         quoted = [bool(cell) and in_quotes(cell) in record.written for cell in copied]
-        cells = [cell if _NUMBER.fullmatch(cell) else _guarded(cell) for cell in copied]
-        cells[layout.text] = _guarded(annotated.spell(new))
+        cells = [cell if _NUMBER.fullmatch(cell) else guarded(cell) for cell in copied]
+        cells[layout.text] = guarded(annotated.spell(new))
         cells[origin] = str(layout.origin_cell(row))
         return join_cells(cells, self._shape.delimiter, quoted)
 
 
-def _guarded(cell: str) -> str:
+def guarded(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
 
 

@@ -78,7 +78,7 @@ def _reader(path: Path, encoding: str | None) -> _Reader | None:
         return partial(_logged, path, encoding, is_lines) if is_log else None
     if start.startswith(("<?xml", "<document")):
         return partial(opus_dialogues, path, encoding)
-    if any(END_OF_TURN in line for line in head):
+    if 2 * sum(END_OF_TURN in line for line in head) > len(head):
         return partial(marked_dialogues, read_lines(path, encoding), str(path))
     if is_personachat(head):
         return partial(personachat_dialogues, read_lines(path, encoding), str(path))

@@ -1,7 +1,7 @@
 """What objectives need of a generator."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -48,6 +48,8 @@ class Generator(nn.Module, ABC):
     drafting: Drafting
     # A steered generator is asked for a move by name, and sees stand-ins for protected text.
     is_steered = False
+    # Is told each output's loss a token, and the tokens' margins, whenever gradients are taken.
+    watcher: Callable[[torch.Tensor, torch.Tensor], None] | None = None
 
     @abstractmethod
     def encode(self, source: str, text: str) -> list[int]:
@@ -81,6 +83,14 @@ class Generator(nn.Module, ABC):
     def fitted(self, text: str) -> str:
         """The text, cut to the length that the model is trained on."""
         return text
+
+    def tell_watcher(
+        self, log_p: torch.Tensor, lengths: torch.Tensor, margins: Callable[[], torch.Tensor]
+    ) -> None:
+        """`log_p` is [outputs, longest]. The margins are worked out only if they are wanted."""
+        if self.watcher and torch.is_grad_enabled():
+            with torch.no_grad():
+                self.watcher(-log_p.sum(1) / lengths, margins())
 
     def log_probabilities(
         self, sources: Sequence[str], outputs: Sequence[Sequence[Output]]

@@ -24,6 +24,7 @@ from otherwords.learn.generators.interface import (
     new_drafting,
 )
 from otherwords.learn.layers.decoding import Decoding
+from otherwords.learn.layers.margins import margins
 from otherwords.learn.lora import Origin, load_adapted, save_adapter
 from otherwords.learn.recipe.models import GeneratorModel
 from otherwords.learn.tensors import padded, padding_mask
@@ -95,7 +96,14 @@ class PretrainedGenerator(Generator):
         label = padded(labels, _IGNORED, device).flatten()
         losses = functional.cross_entropy(logits.flatten(0, 1), label, reduction="none")
         lengths = [len(tokens.ids) for own in outputs for tokens in own]
-        return -pad_sequence(list(losses[label != _IGNORED].split(lengths)), batch_first=True)
+        is_token = label != _IGNORED
+        log_p = -pad_sequence(list(losses[is_token].split(lengths)), batch_first=True)
+        self.tell_watcher(
+            log_p,
+            label.new_tensor(lengths),
+            lambda: margins(logits.flatten(0, 1)[is_token], label[is_token], -losses[is_token]),
+        )
+        return log_p
 
     def begin(self, prompts: Sequence[Prompt]) -> Decoding:
         return _Decoding(self, prompts)

@@ -33,8 +33,9 @@ class Redecode(Variational):
         over_states = hidden, hidden, hidden**-0.5
         over_draft = over_states if settings.memory == "states" else (words, hidden, _WORD_SCALE)
         later = [over_draft, *[over_states] * settings.attends_to_source]
+        sizes = settings.latent, settings.decoder_layers
         self.decoders = nn.ModuleList(
-            LatentDecoder(settings, words, [ProjectedAttention(*shape) for shape in shapes])
+            LatentDecoder(settings, words, [ProjectedAttention(*shape) for shape in shapes], *sizes)
             for shapes in [[over_states], *[later] * (settings.decoders - 1)]
         )
 

@@ -10,10 +10,14 @@ from otherwords.learn.generators.interface import Prompt, Tokens
 from otherwords.learn.generators.words import WordGenerator
 from otherwords.learn.layers.attention import AdditiveAttention, Memory
 from otherwords.learn.layers.decoding import Decoding, drawn
+from otherwords.learn.layers.margins import margins
 from otherwords.learn.layers.recurrent import BiEncoder, CellStack, State
 from otherwords.learn.recipe.models import RecurrentModel
 from otherwords.learn.tensors import padded
 from otherwords.learn.vocabulary import END, PAD, START, UNK, Vocabulary
+
+# Margins take a second pass through the output layer, so only one token in so many gets one.
+_MARGIN_STRIDE = 16
 
 
 class Step(NamedTuple):
@@ -81,13 +85,18 @@ class Seq2Seq(WordGenerator):
             context = step.context
             steps.append(step)
         positions, rows = is_token.T.nonzero(as_tuple=True)  # in the order of `steps`
-        log_p = self.target_log_probabilities(
-            Step(*map(torch.cat, zip(*steps, strict=True))),
-            source_ids[owners[rows]],
-            targets[rows, positions],
-        )
+        joined = Step(*map(torch.cat, zip(*steps, strict=True)))
+        taught = joined, source_ids[owners[rows]], targets[rows, positions]
+        log_p = self.target_log_probabilities(*taught)
         places = torch.tensor(order, device=device)[rows], positions
-        return log_p.new_zeros(targets.shape).index_put(places, log_p)
+        log_p = log_p.new_zeros(targets.shape).index_put(places, log_p)
+        self.tell_watcher(log_p, places[0].bincount(), lambda: self._some_margins(*taught))
+        return log_p
+
+    def _some_margins(self, step: Step, source_ids: Tensor, targets: Tensor) -> Tensor:
+        some = slice(None, None, _MARGIN_STRIDE)
+        log_p = self.next_log_probabilities(Step(*(part[some] for part in step)), source_ids[some])
+        return margins(log_p, targets[some])
 
     def begin(self, prompts: Sequence[Prompt]) -> Decoding:
         return _Decoding(self, [prompt.source for prompt in prompts])

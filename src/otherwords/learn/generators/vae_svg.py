@@ -24,7 +24,9 @@ class VaeSvg(Variational):
         self.source_encoders = torch.nn.ModuleList(Reader(*shape) for _ in range(count))
         self.reference_encoder = Reader(*shape)
         self.to_latent = GaussianHead(settings.hidden, settings.latent)
-        self.decoder = LatentDecoder(settings, len(vocabulary), [])
+        self.decoder = LatentDecoder(
+            settings, len(vocabulary), [], settings.latent, settings.decoder_layers
+        )
 
     def posterior(self, source_ids: Tensor, targets: Tensor | None) -> Gaussian:
         assert targets is not None, "without a reference, z comes from the prior"

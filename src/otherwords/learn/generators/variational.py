@@ -1,25 +1,22 @@
 """What the generators with a latent variable share. One z serves all of a model's decoders."""
 
-import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from otherwords.engine.generator import Hypothesis
 from otherwords.learn.generators.interface import Prompt, Tokens
-from otherwords.learn.generators.words import WordGenerator
+from otherwords.learn.generators.words import NO_TOKEN, WordGenerator
 from otherwords.learn.layers.beam import Beam, beam_search
 from otherwords.learn.layers.decoding import Decoding
-from otherwords.learn.layers.latent import Gaussian
+from otherwords.learn.layers.latent import Gaussian, noise_of
 from otherwords.learn.layers.latent_decoder import Given, LatentDecoder, LatentDecoding, Pass
 from otherwords.learn.recipe.models import VariationalModel
 from otherwords.learn.tensors import evaluating, padded
 from otherwords.learn.vocabulary import END
-
-NO_TOKEN = -1
 
 
 class Link(NamedTuple):
@@ -62,10 +59,8 @@ class Variational(WordGenerator):
 
     def taught(self, link: Link, targets: Tensor) -> tuple[Tensor, Pass]:
         """The targets' log-probabilities [rows, tokens], 0 on padding, and the pass itself."""
-        written, is_token = link.decoder(self.embed_previous(targets), link.given), targets >= 0
-        logits = link.decoder.to_words(written.outputs[is_token])
-        log_p = -nn.functional.cross_entropy(logits, targets[is_token], reduction="none")
-        return log_p.new_zeros(targets.shape).masked_scatter(is_token, log_p), written
+        written = link.decoder(self.embed_previous(targets), link.given)
+        return self.scored(link.decoder.to_words(written.outputs[targets >= 0]), targets), written
 
     def written(self, link: Link, source_ids: Tensor, beams: int) -> list[list[Beam]]:
         with evaluating(self):
@@ -98,8 +93,7 @@ class Variational(WordGenerator):
         return self.drawn([prompt.source for prompt in prompts], noise)
 
     def noise_of(self, source: str, count: int) -> Tensor:
-        chance = torch.Generator().manual_seed(zlib.crc32(source.encode()))
-        return torch.randn(count, self.settings.latent, generator=chance).to(self.device)
+        return noise_of(source, count, self.settings.latent).to(self.device)
 
     def drawn(self, sources: Sequence[str], noise: Tensor) -> list[list[Hypothesis]]:
         """For each source, the greedy output at each of its equal share of `noise`'s rows."""

@@ -9,12 +9,15 @@ from torch import Tensor, nn
 
 from otherwords.errors import RecipeError
 from otherwords.learn.generators.interface import Generator, new_drafting
+from otherwords.learn.layers.margins import margins
 from otherwords.learn.recipe.models import WordModel
 from otherwords.learn.tensors import padded
 from otherwords.learn.vocabulary import END, PAD, START, UNK, Vocabulary, by_frequency
 from otherwords.learn.whole_model import save_whole
 from otherwords.text.moves import FREE
 from otherwords.text.tokens import first_tokens, join_like, tokenize
+
+NO_TOKEN = -1
 
 
 class WordGenerator(Generator):
@@ -81,6 +84,20 @@ class WordGenerator(Generator):
     def embed(self, ids: Tensor) -> Tensor:
         vectors: Tensor = self.embedding(ids.masked_fill(ids >= len(self.vocabulary), UNK))
         return vectors
+
+    def scored(self, logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tensor:
+        """The targets' log-probabilities [rows, tokens], from logits for all but their padding.
+
+        With `smoothing`, that share of each is the mean over all words.
+        """
+        is_token = targets >= 0
+        of_words, wanted = logits.log_softmax(1), targets[is_token]
+        own = -nn.functional.nll_loss(of_words, wanted, reduction="none")
+        log_p = own.new_zeros(targets.shape).masked_scatter(is_token, own)
+        self.tell_watcher(log_p, is_token.sum(1), lambda: margins(of_words, wanted))
+        if not smoothing:
+            return log_p
+        return log_p.masked_scatter(is_token, own.lerp(of_words.mean(1), smoothing))
 
     def embed_previous(self, targets: Tensor) -> Tensor:
         """What a decoder is fed to write these [rows, tokens], whose padding is below 0."""

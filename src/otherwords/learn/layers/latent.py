@@ -1,5 +1,6 @@
 """Gaussian latent variables."""
 
+import zlib
 from itertools import combinations
 from typing import NamedTuple
 
@@ -21,6 +22,11 @@ class Gaussian(NamedTuple):
         """[rows, latent]: each dimension's KL divergence from N(0, 1)."""
         return (self.mean**2 + self.log_variance.exp() - 1 - self.log_variance) / 2
 
+    def divergence_from(self, prior: "Gaussian") -> Tensor:
+        """[rows, latent]: the same, in the prior's own units."""
+        mean = (self.mean - prior.mean) * (-prior.log_variance / 2).exp()
+        return Gaussian(mean, self.log_variance - prior.log_variance).divergence()
+
 
 class GaussianHead(nn.Module):
     def __init__(self, inputs: int, latent: int) -> None:
@@ -30,6 +36,12 @@ class GaussianHead(nn.Module):
     def forward(self, summary: Tensor) -> Gaussian:
         mean, log_variance = self.both(summary).chunk(2, 1)
         return Gaussian(mean, log_variance.clamp(-_MAX_LOG_VARIANCE, _MAX_LOG_VARIANCE))
+
+
+def noise_of(text: str, count: int, width: int) -> Tensor:
+    """[count, width]: standard normal draws that depend on the text alone."""
+    chance = torch.Generator().manual_seed(zlib.crc32(text.encode()))
+    return torch.randn(count, width, generator=chance)
 
 
 def likeness(states: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from otherwords.learn.layers.attention import Memory, ProjectedAttention
 from otherwords.learn.layers.decoding import Decoding
 from otherwords.learn.layers.recurrent import Reader, State
-from otherwords.learn.recipe.models import VariationalModel
+from otherwords.learn.recipe.models import WordModel
 from otherwords.learn.vocabulary import END, START, UNK
 
 
@@ -34,11 +34,16 @@ class Pass(NamedTuple):
 
 class LatentDecoder(nn.Module):
     def __init__(
-        self, settings: VariationalModel, words: int, attentions: Sequence[ProjectedAttention]
+        self,
+        settings: WordModel,
+        words: int,
+        attentions: Sequence[ProjectedAttention],
+        latent: int,
+        layers: int,
     ) -> None:
         super().__init__()
-        hidden, inputs = settings.hidden, settings.embedding + settings.latent
-        self.reader = Reader(inputs, hidden, settings.decoder_layers, settings.dropout)
+        hidden, inputs = settings.hidden, settings.embedding + latent
+        self.reader = Reader(inputs, hidden, layers, settings.dropout)
         self.attentions = nn.ModuleList(attentions)
         self.own = nn.Linear(hidden, hidden)
         self.to_words = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(hidden, words))

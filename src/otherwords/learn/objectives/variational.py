@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from otherwords.learn.diagnostics import latent_figures
-from otherwords.learn.generators.variational import NO_TOKEN, Variational
+from otherwords.learn.generators.variational import Variational
+from otherwords.learn.generators.words import NO_TOKEN
 from otherwords.learn.layers.latent import likeness
 from otherwords.learn.layers.recurrent import last_of
 from otherwords.learn.objectives.interface import Progress, Update

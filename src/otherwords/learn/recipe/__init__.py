@@ -51,6 +51,8 @@ class Recipe(Section):
             raise ValueError(f"a new {self.model.kind} needs objective.kind = {fitting!r}")
         if self.trains_a_judge and isinstance(self.sampler, CurriculaSampler):
             raise ValueError("curricula order a generator's examples; use sampler.kind = 'shuffle'")
+        if isinstance(self.sampler, CurriculaSampler) and getattr(self.model, "start_from", None):
+            self.sampler.refuse_idle(["pilot_share"], "when `model.start_from` gives confidence")
         judge = self.model if self.trains_a_judge else getattr(self.objective, "evaluator", None)
         if isinstance(judge, TrainedModel) and (judge.judge or judge.min_meaning is not None):
             raise ValueError("`judge` and `min_meaning` are a generator's keys; remove them")

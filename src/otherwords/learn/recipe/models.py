@@ -109,6 +109,11 @@ class DialogueModel(WordModel):
     hidden: Width = 128
     dropout: Dropout = 0.2
 
+    @model_validator(mode="after")
+    def _has_no_judge(self) -> Self:
+        self.refuse_idle(["judge", "min_meaning"], "for a dialogue model")
+        return self
+
 
 class AttentiveModel(DialogueModel):
     kind: Literal["dialogue-seq2seq"]
@@ -140,7 +145,7 @@ class HredModel(DialogueModel):
 
 class WaeModel(DialogueModel):
     kind: Literal["dialogwae"]
-    latent: Width = 64
+    latent: Width = 32
     prior_components: Annotated[int, Field(ge=1, le=64)] = 1
 
 
@@ -167,5 +172,7 @@ class StoredDecomposableModel(DecomposableModel):
 
 
 AnyDialogue = AttentiveModel | CvaeModel | TransformerModel | HredModel | WaeModel
-AnyGenerator = GeneratorModel | RecurrentModel | RedecodeModel | SvgModel | AnyDialogue | TrainedModel
+AnyGenerator = (
+    GeneratorModel | RecurrentModel | RedecodeModel | SvgModel | AnyDialogue | TrainedModel
+)
 AnyEvaluator = JudgeModel | DecomposableModel | TrainedModel

@@ -1,0 +1,1 @@
+"""The five dialogue models, one module each."""
