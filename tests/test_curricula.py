@@ -58,7 +58,7 @@ def test_competence_matches_the_oracle():
 def test_t_is_where_the_loss_comes_to_110_percent_of_its_last():
     log = [{"step": 100 * n, "dev_loss": loss} for n, loss in enumerate([9, 6, 5, 5], 1)]
     assert steps_to_converge(log) == 250
-    assert steps_to_converge(log[:1]) is None
+    assert (steps_to_converge(log[:1]), steps_to_converge([])) == (100, None)
 
 
 def test_the_attributes_match_the_oracles():
@@ -223,7 +223,7 @@ def test_the_controls_order_as_they_say(tmp_path):
     with pytest.raises(RecipeError, match="has no continuity"):
         state("lacking", "sampler.attributes=['continuity']")
     with pytest.raises(RecipeError, match="gives no T"):
-        state("no-log", one, f"sampler.plain={tmp_path / 'single'}")
+        state("no-log", one, f"sampler.plain={tmp_path}")
 
 
 def test_one_line_gives_a_paraphraser_curricula_and_then_its_reinforcement(quick_judge, tmp_path):

@@ -117,7 +117,8 @@ def test_the_waes_phases_reach_only_what_they_should():
             loss.backward()
             moved = [n for n, p in objective.generator.named_parameters() if p.grad is not None]
             reached.append((part, {name.partition(".")[0] for name in moved}))
-    whole = {"embedding", "turn_encoder", "context_encoder", "decoder", "to_words", "posterior"}
+    whole = {"embedding", "turn_encoder", "context_encoder", "context_norm", "decoder", "to_words"}
+    whole.add("posterior")
     phases = [("model", whole), ("latent", {"prior", "posterior"}), *[("critic", set())] * 5]
     assert reached == 2 * phases
 
@@ -127,7 +128,7 @@ def test_the_critic_learns_to_put_the_posterior_above_the_prior():
         "dialogwae", "objective.critic_steps=40", "objective.gradient_penalty=0.0"
     )
     objective.generator.posterior.generator[-1].bias.data += 3
-    optimizer, losses = torch.optim.SGD(objective.critic.parameters(), 0.1), []
+    optimizer, losses = torch.optim.Adam(objective.critic.parameters(), 0.02), []
     for loss, _, part in objective.updates(PAIRS, Progress(0, 9)):
         if part == "critic":
             optimizer.zero_grad()
@@ -206,9 +207,9 @@ def test_a_model_is_refused_where_it_does_not_belong(bot, tmp_path):
     pairs = toys.write_jsonl(tmp_path / "pairs.jsonl", [{"source": "a", "target": "b"}])
     with pytest.raises(InputError, match="for scoring replies"):
         evaluate(pairs, copy=True, train=pairs)
-    with pytest.raises(RecipeError, match="needs objective.kind = 'dialogue'"):
+    with pytest.raises(RecipeError, match="A dialogue-seq2seq needs .* = 'dialogue'"):
         train("further", tmp_path / "a", set=[f"data.train={pairs}", f"model.start_from={bot}"])
-    with pytest.raises(RecipeError, match="needs objective.kind = 'cvae'"):
+    with pytest.raises(RecipeError, match="a new cvae needs .* = 'cvae'"):
         load_recipe("hred", ["data.train=a", "model.kind=cvae"])
 
 

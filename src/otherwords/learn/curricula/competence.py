@@ -29,4 +29,4 @@ def steps_to_converge(log: Sequence[Mapping[str, float]]) -> int | None:
         for (start, high), (end, low) in pairwise(curve):
             if low <= goal:
                 return round(start + (end - start) * (high - goal) / (high - low))
-    return None
+    return round(log[-1]["step"]) if log else None

@@ -174,7 +174,7 @@ class CurriculaPlan:
             steps = steps_to_converge(read_log(Path(settings.plain)))
             if steps is None:
                 raise RecipeError(
-                    f"{settings.plain} is no run that has logged its loss twice, so it gives no T. "
+                    f"{settings.plain} has no log of a run, so it gives no T. "
                     "Name a run's folder in `sampler.plain`, or set `sampler.competence_steps`."
                 )
         if steps is None:

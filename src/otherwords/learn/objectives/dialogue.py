@@ -43,7 +43,7 @@ class DialogueLikelihood(RecipeObjective[Pair]):
         return self.yardstick.corpus_name, self.yardstick.vectors_name
 
     def size(self, example: Pair) -> int:
-        return len(example.source)
+        return 0  # batches of mixed lengths, as a curriculum's are and batch normalisation needs
 
     def updates(self, batch: Sequence[Pair], progress: Progress) -> Iterator[Update]:
         contexts, targets = self.inputs(batch)

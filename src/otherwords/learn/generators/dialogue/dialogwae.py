@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from otherwords.learn.generators.dialogue.hred import Hred
 from otherwords.learn.generators.dialogue.responder import Carry
 from otherwords.learn.layers.latent import Gaussian, GaussianHead
+from otherwords.learn.layers.normalization import BatchNorm
 from otherwords.learn.recipe.models import WaeModel
 from otherwords.learn.vocabulary import PAD, Vocabulary
 
@@ -53,8 +54,8 @@ class LatentNetwork(nn.Module):
         self.gaussians = GaussianHead(latent, components * latent)
         self.to_components = nn.Linear(latent, components) if components > 1 else None
         self.generator = nn.Sequential(
-            *(nn.Linear(latent, latent), _BatchNorm(latent), nn.ReLU()),
-            *(nn.Linear(latent, latent), _BatchNorm(latent), nn.ReLU()),
+            *(nn.Linear(latent, latent), BatchNorm(latent), nn.ReLU()),
+            *(nn.Linear(latent, latent), BatchNorm(latent), nn.ReLU()),
             nn.Linear(latent, latent),
         )
 
@@ -71,13 +72,3 @@ class LatentNetwork(nn.Module):
             )
         latent: Tensor = self.generator(gaussian.sample(noise[:, : self.latent]))
         return latent
-
-
-class _BatchNorm(nn.BatchNorm1d):
-    """An epoch's last batch may have one row, and so no variance. It uses the running one."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if len(input) > 1:
-            return super().forward(input)
-        running = self.running_mean, self.running_var
-        return nn.functional.batch_norm(input, *running, self.weight, self.bias, eps=self.eps)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
 
 from otherwords.learn.generators.dialogue.responder import Carry, Responder, output_layer
+from otherwords.learn.layers.normalization import BatchNorm
 from otherwords.learn.layers.recurrent import last_of
 from otherwords.learn.recipe.models import HredModel, WaeModel
 from otherwords.learn.tensors import padded
@@ -26,6 +27,8 @@ class Hred(Responder):
         self.dropout = nn.Dropout(settings.dropout)
         self.turn_encoder = nn.GRU(embedding, hidden, batch_first=True, bidirectional=True)
         self.context_encoder = nn.GRU(2 * hidden + _SPEAKERS, hidden, batch_first=True)
+        # Without it, the decoder uses c as a bias, and the encoders saturate at one constant.
+        self.context_norm = BatchNorm(hidden)
         self.decoder = nn.GRU(embedding, latent + hidden, batch_first=True)
         self.to_words = output_layer(latent + hidden, len(vocabulary), settings.dropout)
 
@@ -46,7 +49,8 @@ class Hred(Responder):
         speakers = padded(sides, -1, self.device)
         flags = nn.functional.one_hot(speakers.clamp(min=0), _SPEAKERS)
         states, _ = self.context_encoder(torch.cat([self.dropout(by_context), flags], 2))
-        return last_of(states, speakers >= 0)
+        summary: Tensor = self.context_norm(last_of(states, speakers >= 0))
+        return summary
 
     def read(self, contexts: Sequence[str]) -> Carry:
         return (self.context_vectors(contexts),)
