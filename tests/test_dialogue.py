@@ -60,7 +60,7 @@ def right_share(folder):
 @pytest.mark.parametrize("kind", chats.KINDS)
 def test_each_model_learns_to_answer_from_two_turns(kind, bot, tmp_path):
     is_trained = kind == "dialogue-seq2seq"
-    folder = bot if is_trained else chats.trained(kind, tmp_path / "a", "training.steps=90").folder
+    folder = bot if is_trained else chats.trained(kind, tmp_path / "a", "training.steps=80").folder
     assert right_share(folder) > 0.8  # a guess is right one time in nine
     assert {f"dev_{name}" for name in ("perplexity", *THIRTEEN)} <= toys.logged(folder)[-1].keys()
 
@@ -207,9 +207,9 @@ def test_a_model_is_refused_where_it_does_not_belong(bot, tmp_path):
     pairs = toys.write_jsonl(tmp_path / "pairs.jsonl", [{"source": "a", "target": "b"}])
     with pytest.raises(InputError, match="for scoring replies"):
         evaluate(pairs, copy=True, train=pairs)
-    with pytest.raises(RecipeError, match="A dialogue-seq2seq needs .* = 'dialogue'"):
+    with pytest.raises(RecipeError, match=r"A dialogue-seq2seq needs .* = 'dialogue'"):
         train("further", tmp_path / "a", set=[f"data.train={pairs}", f"model.start_from={bot}"])
-    with pytest.raises(RecipeError, match="a new cvae needs .* = 'cvae'"):
+    with pytest.raises(RecipeError, match=r"a new cvae needs .* = 'cvae'"):
         load_recipe("hred", ["data.train=a", "model.kind=cvae"])
 
 

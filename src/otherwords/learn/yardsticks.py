@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -34,7 +36,10 @@ def with_vectors(yardstick: Yardstick, path: str | Path) -> Yardstick:
 
 def save_yardstick(folder: Path, yardstick: Yardstick) -> None:
     words = np.frombuffer(json.dumps(list(yardstick.words)).encode(), np.uint8)
-    arrays = {"words": words, "vectors": np.ascontiguousarray(yardstick.vectors)}
+    arrays: dict[str, NDArray[Any]] = {
+        "words": words,
+        "vectors": np.ascontiguousarray(yardstick.vectors),
+    }
     for order, keys, counts in zip(ORDERS, yardstick.keys, yardstick.counts, strict=True):
         arrays |= {f"keys{order}": keys, f"counts{order}": counts}
     fields = {"format": FORMAT, "texts": yardstick.texts, "vectors": yardstick.vectors_name}

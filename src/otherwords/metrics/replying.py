@@ -104,7 +104,7 @@ def _mean_cosine(values: Floats, others: Vectors, signature: str) -> Measure:
 
 def _extrema(vectors: Vectors) -> Vectors:
     highest, lowest = vectors.max(axis=0, initial=0), vectors.min(axis=0, initial=0)
-    return np.where(highest >= -lowest, highest, lowest)
+    return np.asarray(np.where(highest >= -lowest, highest, lowest))
 
 
 def _greedy(first: Vectors, second: Vectors) -> float:

@@ -78,7 +78,7 @@ class Yardstick:
         """[texts, dimensions]: sif(s) = (1 / |s|) Σ a / (a + p(w)) e(w)"""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         ids, owners = _flat(list(map(tokenize, rows)), self.ids)
-        is_kept = (ids != _UNSEEN) & self.vectors.any(axis=1)[ids]
+        is_kept = (ids != _UNSEEN) & np.asarray(self.vectors.any(axis=1))[ids]
         ids, owners = ids[is_kept], owners[is_kept]
         weights = SIF_WEIGHT / (SIF_WEIGHT + self.shares[ids]) / np.bincount(owners)[owners]
         shape = len(rows), len(self.words)

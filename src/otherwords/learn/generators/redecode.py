@@ -6,7 +6,8 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from otherwords.learn.generators.variational import NO_TOKEN, Link, Variational
+from otherwords.learn.generators.variational import Link, Variational
+from otherwords.learn.generators.words import NO_TOKEN
 from otherwords.learn.layers.attention import Memory, ProjectedAttention
 from otherwords.learn.layers.latent import Gaussian, GaussianHead
 from otherwords.learn.layers.latent_decoder import Given, LatentDecoder
