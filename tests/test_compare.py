@@ -133,6 +133,7 @@ class Lab:
         metric = "accuracy" if folder.parent.name == "judge" else "rouge1"
         return SimpleNamespace(
             diagnostics={},
+            samples=[],
             metrics={metric: score},
             intervals={metric: (score - 1, score + 1)},
             signatures={metric: "toy"},

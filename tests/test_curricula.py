@@ -284,3 +284,14 @@ def test_analyze_writes_a_page_and_scores_in_which_text_stays_text(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             analyze(data, **options)
+
+
+def test_an_adapter_judges_pairs_and_passes_over_one_too_long(toy_judge, tmp_path):
+    source, target = PAIRS[0].values()
+    texts = [target, target.replace("the", "never"), "the " * 490]
+    rows = [{"source": source + " the" * 40 * (len(t) > 99), "target": t} for t in texts]
+    scores = tmp_path / "scores.jsonl"
+    found = analyze(toys.write_jsonl(tmp_path / "a.jsonl", rows), scores=scores, judge=toy_judge)
+    good, bad, _ = found.scores["judge"]
+    assert good > 0.5 > bad and "Pairs too long to judge: 1." in found.notes
+    assert '"judge": null' in scores.read_text().splitlines()[2]

@@ -8,7 +8,7 @@ from otherwords.errors import InputError
 from otherwords.formats.dialogues.dialogue import Dialogue
 from otherwords.text.turns import as_turns
 
-_NUMBERED = re.compile(r"\s*([0-9]{1,6}) (.*)")
+_NUMBERED = re.compile(r"\s*([0-9]{1,6})[ \xa0](.*)")
 _PERSONAS = ("your persona:", "partner's persona:", "partner’s persona:")
 _SILENCE = "__SILENCE__"
 
