@@ -42,7 +42,7 @@ def without_plots():
 @pytest.fixture(scope="module")
 def bot(tmp_path_factory, without_plots):
     folder = tmp_path_factory.mktemp("chats") / "bot"
-    return chats.trained("dialogue-seq2seq", folder, "training.steps=70").folder
+    return chats.trained("dialogue-seq2seq", folder, "training.steps=150").folder
 
 
 def untrained(kind, *settings):

@@ -27,7 +27,7 @@ class Hred(Responder):
         self.dropout = nn.Dropout(settings.dropout)
         self.turn_encoder = nn.GRU(embedding, hidden, batch_first=True, bidirectional=True)
         self.context_encoder = nn.GRU(2 * hidden + _SPEAKERS, hidden, batch_first=True)
-        # Without it, the decoder uses c as a bias, and the encoders saturate at one constant.
+        # So that the decoder cannot use c as a bias, which saturates the encoders at a constant.
         self.context_norm = BatchNorm(hidden)
         self.decoder = nn.GRU(embedding, latent + hidden, batch_first=True)
         self.to_words = output_layer(latent + hidden, len(vocabulary), settings.dropout)

@@ -84,7 +84,19 @@ class Responder(WordGenerator):
 
 
 def output_layer(width: int, words: int, dropout: float) -> nn.Module:
-    return nn.Sequential(nn.Dropout(dropout), nn.Linear(width, words))
+    return with_zipf_bias(nn.Sequential(nn.Dropout(dropout), nn.Linear(width, words)))
+
+
+def with_zipf_bias(layers: nn.Sequential) -> nn.Sequential:
+    """Start the last layer at P(word) ∝ 1 / rank, as a vocabulary is sorted by frequency.
+
+    Otherwise the layers below it saturate in their haste to supply those frequencies.
+    """
+    bias = layers.get_parameter(f"{len(layers) - 1}.bias")
+    ranks = (torch.arange(len(bias)) - END).clamp(min=1)  # the unknown and end tokens are common
+    ranks[[PAD, START]] = len(bias)
+    bias.data = -ranks.log()
+    return layers
 
 
 class _Decoding(Decoding):

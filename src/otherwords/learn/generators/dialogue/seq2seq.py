@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from otherwords.learn.generators.dialogue.responder import Carry, Responder
+from otherwords.learn.generators.dialogue.responder import Carry, Responder, with_zipf_bias
 from otherwords.learn.layers.attention import Memory, ProjectedAttention
 from otherwords.learn.layers.latent_decoder import Given, LatentDecoder
 from otherwords.learn.layers.recurrent import BiEncoder, State
@@ -24,6 +24,7 @@ class DialogueSeq2Seq(Responder):
             latent=0,
             layers=layers,
         )
+        with_zipf_bias(self.decoder.to_words)
 
     def encoded(self, ids: Tensor) -> tuple[Tensor, State]:
         """States [rows, tokens, 2 * hidden], and the final states, the two directions added."""
