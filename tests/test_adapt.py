@@ -29,7 +29,7 @@ def test_the_reward_is_meaning_times_change_times_intact():
     ]
     hypotheses = [*(Hypothesis(text, 0) for text in drafts), Hypothesis(drafts[0], 0, False)]
     rewards = [own.reward for own in assess([(sentence, h) for h in hypotheses], offering())]
-    assert rewards == pytest.approx([0.99, 0.99 * 0.2 / 0.35, 0.1, 0, 0, 0])
+    assert rewards == pytest.approx([0.99, 0.99 * 0.2 / 0.3, 0.1, 0, 0, 0])
 
 
 @pytest.mark.parametrize(
@@ -38,13 +38,16 @@ def test_the_reward_is_meaning_times_change_times_intact():
         ({"probe_loss": 1.05, "repetition": 2.0, "length": 0.88}, None),
         ({"reward": 0.52}, "the reward has not risen"),
         ({"probe_loss": 1.2}, "sentences of other fields have become less likely"),
+        ({"passed": 60, "different": 25}, "fewer different paraphrases pass"),
         ({"repetition": 4.0}, "drafts repeat themselves more"),
         ({"length": 1.2}, "drafts have moved away from their sources' length"),
         ({"length": 0.8}, "drafts have moved away from their sources' length"),
     ],
 )
 def test_each_check_can_refuse_a_higher_reward(changes, objection):
-    before = Standing(reward=0.5, passed=40, probe_loss=1.0, repetition=1.0, length=1.1)
+    before = Standing(
+        reward=0.5, passed=40, different=30, probe_loss=1.0, repetition=1.0, length=1.1
+    )
     adaptation = Adaptation(
         1, 1, 1, before, replace(before, **{"reward": 0.6, **changes}), 0.03, []
     )

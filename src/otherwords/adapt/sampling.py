@@ -3,21 +3,19 @@
 import random
 import tempfile
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
-from otherwords.adapt.reward import assess
+from otherwords.adapt.mending import Mender
 from otherwords.engine.cache import build_at
-from otherwords.engine.generator import Int8Generator, Request
+from otherwords.engine.generator import Int8Generator
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Manifest
-from otherwords.learn.generators.interface import Generator, Prompt
+from otherwords.learn.generators.interface import Generator, Output
 from otherwords.learn.objectives.rewarded import Drawn, Group, Supplier
 from otherwords.pipeline.interfaces import Scorer
 from otherwords.pipeline.protect import Sentence
 
-SAMPLES = 4
-# A rebuild takes about as long as three steps.
+# A rebuild takes about as long as one step.
 REBUILD_EVERY = 20
 
 
@@ -36,20 +34,22 @@ class EngineSupplier(Supplier[Sentence]):
     def draw(self, sources: Sequence[Sentence], step: int) -> list[Group]:
         if step and not step % REBUILD_EVERY:
             self.rebuild()
-        moves = self._chance.choices(list(self._generator.drafting.moves), k=len(sources))
-        requests = [Request(s.masked.text, move) for s, move in zip(sources, moves, strict=True)]
-        samples = self._engine.sample(requests, SAMPLES, self._chance.getrandbits(31))
-        drafts = [(s, own) for s, drawn in zip(sources, samples, strict=True) for own in drawn]
-        asked = [
-            (r.text, r.move, h.text) for r, own in zip(requests, samples, strict=True) for h in own
+        drafting = self._generator.drafting
+        mender = Mender(self._engine, self._scorer, list(drafting.moves), drafting.min_meaning)
+        lessons = mender.lessons(sources, self._chance.getrandbits(31))
+        taught = [(own.sentence.masked.text, own.chosen.items()) for own in lessons if own.chosen]
+        asked = [(text, move, own.masked) for text, chosen in taught for move, own in chosen]
+        at_start = map(sum, self._at_start.log_probabilities(asked))
+        return [
+            Group(
+                text,
+                [
+                    Drawn(Output(move, own.masked), own.assessed.reward, next(at_start))
+                    for move, own in chosen
+                ],
+            )
+            for text, chosen in taught
         ]
-        distinct = list(dict.fromkeys(asked))
-        at_start = dict(zip(distinct, self._at_start.log_probabilities(distinct), strict=True))
-        flat = (
-            Drawn(triple[2], assessed.reward, sum(at_start[triple]))
-            for triple, assessed in zip(asked, assess(drafts, self._scorer), strict=True)
-        )
-        return [Group(Prompt(r.text, r.move), list(islice(flat, SAMPLES))) for r in requests]
 
     def rebuild(self) -> Int8Generator:
         """The adapter as it is now. It is built outside the cache, which would keep every one."""

@@ -13,7 +13,7 @@ from otherwords.adapt.reward import assess
 from otherwords.engine.generator import Int8Generator, Request
 from otherwords.pipeline.interfaces import Scorer
 from otherwords.pipeline.protect import Sentence
-from otherwords.text.distance import words
+from otherwords.text.distance import without_near_copies, words
 
 FORMAT = 1
 # The first sets of data/written/moves-dev, which no model is trained on.
@@ -21,6 +21,7 @@ PROBE_FILE = Path(__file__).with_name("probe.jsonl")
 
 # How far each check outside the reward may slip, as any update moves it a little.
 _LOSS_SLACK = 0.1  # a share of the loss
+_DIFFERENT_SLACK = 0.1  # a share of the drafts that pass and differ
 _REPETITION_SLACK = 2.0  # points
 _LENGTH_SLACK = 0.05  # a share of the source's length
 _EXAMPLES = 5
@@ -30,6 +31,7 @@ _EXAMPLES = 5
 class Standing:
     reward: float
     passed: float  # percent of the drafts
+    different: float  # the same, with a sentence's near-copies of each other counted once
     probe_loss: float  # nats a token, on sentences of other fields
     repetition: float  # percent of the drafts that say a pair of words more often than the source
     length: float  # over the source's
@@ -64,6 +66,9 @@ class Adaptation:
             "the reward has not risen": after.reward <= before.reward + self.reward_error,
             "sentences of other fields have become less likely": (
                 after.probe_loss > before.probe_loss * (1 + _LOSS_SLACK)
+            ),
+            "fewer different paraphrases pass": (
+                after.different < before.different * (1 - _DIFFERENT_SLACK)
             ),
             "drafts repeat themselves more": (
                 after.repetition > before.repetition + _REPETITION_SLACK
@@ -100,9 +105,16 @@ class Trial:
         assessed = assess(drafts, self.scorer)
         pairs = [(s.text, own.text) for (s, _), own in zip(drafts, assessed, strict=True)]
         log_p = [token for own in engine.log_probabilities(self.probes) for token in own]
+        passed = defaultdict(list)
+        for (source, text), own in zip(pairs, assessed, strict=True):
+            if 0 < own.meaning >= self.min_meaning:
+                passed[source].append(text)
         standing = Standing(
             reward=fmean(own.reward for own in assessed),
-            passed=100 * fmean(0 < own.meaning >= self.min_meaning for own in assessed),
+            passed=100 * sum(map(len, passed.values())) / len(pairs),
+            different=100
+            * sum(len(without_near_copies(own)) for own in passed.values())
+            / len(pairs),
             probe_loss=-fmean(log_p or [0.0]),
             repetition=100 * fmean(_repeats(draft) > _repeats(source) for source, draft in pairs),
             length=fmean(len(words(draft)) / len(words(source)) for source, draft in pairs),

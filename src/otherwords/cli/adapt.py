@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _ROWS = {
     "reward": "Reward",
     "passed": "Drafts passed, %",
+    "different": "Passed and different, %",
     "probe_loss": "Loss on other fields",
     "repetition": "Drafts that repeat, %",
     "length": "Length over the source's",

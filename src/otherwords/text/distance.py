@@ -1,5 +1,6 @@
 """How far one wording lies from another."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
@@ -55,6 +56,15 @@ def is_near_copy(first: str, second: str) -> bool:
     """Whether the two differ too little, or by little but stock frames and contractions."""
     core_change = Levenshtein.normalized_distance(core_words(first), core_words(second))
     return min(change(first, second), core_change) < MIN_CHANGE
+
+
+def without_near_copies(texts: Iterable[str]) -> list[str]:
+    """The first of each set of texts that are near-copies of each other."""
+    kept: list[str] = []
+    for text in texts:
+        if not any(is_near_copy(text, other) for other in kept):
+            kept.append(text)
+    return kept
 
 
 def new_word_share(source: str, target: str) -> float:

@@ -43,6 +43,11 @@ class Scored(NamedTuple):
     of_departure: torch.Tensor  # [outputs], the part from the first token that copies no longer
     length: torch.Tensor  # [outputs], in tokens, the end token included
 
+    def emphasised(self, new_word_weight: float, departure_weight: float) -> torch.Tensor:
+        """Copying a word is likelier than any one synonym, so plain likelihood learns to copy."""
+        of_new_words = (new_word_weight - 1) * self.of_new_words
+        return self.log_probability + of_new_words + (departure_weight - 1) * self.of_departure
+
 
 class Generator(nn.Module, ABC):
     drafting: Drafting

@@ -51,13 +51,13 @@ class Likelihood(RecipeObjective[Rewordings]):
         self.generator.save(folder, self.moves)
 
     def _loss(self, batch: Sequence[Rewordings]) -> tuple[torch.Tensor, torch.Tensor]:
-        log_p, of_new_words, of_departure, length = self.generator.log_probabilities(
+        scored = self.generator.log_probabilities(
             [example.source for example in batch], [example.outputs for example in batch]
         )
+        log_p, length = scored.log_probability, scored.length
         usable = torch.tensor([u for example in batch for u in example.usable], device=log_p.device)
-        # Copying a word is likelier than any one synonym, so plain likelihood decodes to a copy.
-        attracted = -log_p - (self.settings.new_word_weight - 1) * of_new_words
-        attracted = attracted - (self.settings.departure_weight - 1) * of_departure
+        weights = self.settings.new_word_weight, self.settings.departure_weight
+        attracted = -scored.emphasised(*weights)
         # A bad output costs -length * log(1 - p), where p is its tokens' geometric mean.
         repelled = -length * torch.log(-torch.expm1(log_p / length - 1e-2))
         return torch.where(
