@@ -1,0 +1,1 @@
+"""Tree-LSTM layers: compiled for a CPU, and in plain torch for any other device."""
