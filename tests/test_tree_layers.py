@@ -35,7 +35,9 @@ def batch(lengths, seed=0):
     """Few distinct tokens, so that many subtrees are shared."""
     chance = random.Random(seed)
     texts = Rows.of([chance.choices(range(5), k=length) for length in lengths])
-    merges = Rows.of([[chance.randrange(n) for n in range(size - 1, 0, -1)] + [0] for size in lengths])
+    merges = Rows.of(
+        [[chance.randrange(n) for n in range(size - 1, 0, -1)] + [0] for size in lengths]
+    )
     return texts, merges.items
 
 

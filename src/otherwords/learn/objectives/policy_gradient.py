@@ -1,7 +1,7 @@
 """Pieces of REINFORCE that do not depend on what the policy does."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 
 def ranks(values: Tensor, counted: Tensor | None = None) -> Tensor:
@@ -31,3 +31,44 @@ def rescaled(
 def reinforce(log_probabilities: Tensor, advantages: Tensor) -> Tensor:
     """-Σ_t A_t log p(a_t), averaged over the rows of [rows, steps]. Padding has log p = 0."""
     return -(advantages.detach() * log_probabilities).sum(1).mean()
+
+
+def clipped_loss(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """PPO's -min(ρ A, clip(ρ, 1 - ε, 1 + ε) A), for each row."""
+    return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
+
+
+def is_clipped(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """Whether a row has moved as far as PPO lets it, and so has no gradient."""
+    return (ratios - 1) * advantages.sign() > clip
+
+
+def thinned(advantages: Tensor, floor: float) -> Tensor:
+    """Those nearer 0 than `floor` become ±floor or 0, by a chance that keeps their expectation."""
+    is_kept = torch.rand_like(advantages) * floor < advantages.abs()
+    return advantages.sign() * advantages.abs().clamp(min=floor) * is_kept
+
+
+class MovingAverage(nn.Module):
+    def __init__(self, first: float, rate: float) -> None:
+        super().__init__()
+        self.value, self.rate = nn.Buffer(torch.tensor(first)), rate
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def add(self, value: Tensor | float) -> None:
+        self.value += self.rate * (value - self.value)
+
+
+class Normaliser(nn.Module):
+    """Divides advantages by their running deviation, or by `least`. No mean is taken away."""
+
+    def __init__(self, least: float) -> None:
+        super().__init__()
+        self.variance, self.least = MovingAverage(1.0, 0.1), least
+
+    def forward(self, advantages: Tensor) -> Tensor:
+        if len(advantages) > 1:
+            self.variance.add(advantages.var())
+        return advantages / self.variance.value.sqrt().clamp(min=self.least)

@@ -21,8 +21,11 @@ _idle: list[Floats] = []
 
 
 def compiled(function: Function) -> Function:
-    """Compiled on first use, and kept on disk if there is a place for it."""
-    kernel = numba.njit(fastmath=_LIBERTIES, error_model="numpy")(function)
+    """Compiled on first use, and kept on disk if there is a place for it.
+
+    A kernel cannot allocate: counting references to arrays would double a small cell's time.
+    """
+    kernel = numba.njit(fastmath=_LIBERTIES, error_model="numpy", _nrt=False)(function)
     with suppress(RuntimeError):  # nowhere to write
         kernel.enable_caching()
     return cast(Function, kernel)

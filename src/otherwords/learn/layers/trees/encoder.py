@@ -36,7 +36,7 @@ class TreeEncoder(nn.Module):
         return self.compiled and self.bias.is_cpu and self.bias.dtype == torch.float32
 
     def roots(self, texts: Rows, merges: Ints) -> Tensor:
-        """[trees, width]. `merges` may hold several trees for each text, one batch after another."""
+        """[trees, width]. `merges` may hold several trees a text, one batch after another."""
         copies = len(merges) // len(texts.lengths)
         if not self.is_compiled:
             return naive.compose(self.cell, *self.padded(texts, copies), self._tensor(merges))

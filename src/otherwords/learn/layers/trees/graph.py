@@ -71,8 +71,10 @@ class Graph:
         noted = np.empty(rivals.sum() if with_rivals else steps, np.int64)
         children = np.zeros((leaf_count + most, 2), np.int64)
         levels = np.zeros(leaf_count + most, np.int64)
-        nodes, table = leaves.items.copy(), empty_table(most)
-        count = wire(nodes, lengths, merges, with_rivals, leaf_count, table, children, levels, noted)
+        nodes, pairs, table = leaves.items.copy(), np.full_like(merges, NONE), empty_table(most)
+        count = wire(
+            nodes, pairs, lengths, merges, with_rivals, leaf_count, table, children, levels, noted
+        )
 
         order = levels[:count].argsort(kind="stable")
         renamed = np.empty(count, np.int64)

@@ -79,12 +79,12 @@ def forward_level(
 @compiled
 def backward_level(
     first: int, end: int, children: Ints, slots: Ints, c: Floats, gates: Floats, d_h: Floats,
-    d_c: Floats, d_inputs: Floats, d_projected: Floats, d_bias: Floats, squashes: bool,
+    d_c: Floats, d_inputs: Floats, d_projected: Floats, d_bias: Floats, spare: Floats,
+    squashes: bool,
 ) -> None:  # fmt: skip
     """Add one level's gradients to those of its children's memories and projections."""
     count, width = d_bias.shape
-    d_gates = np.empty((5, width), np.float32)  # before their nonlinearities
-    squashed, d_memory = np.empty(width, np.float32), np.empty(width, np.float32)
+    d_gates, squashed, d_memory = spare[:5], spare[5], spare[6]  # d_gates: before σ and tanh
     for node in range(first, end):
         for side in range(2):
             slot = slots[node, side]
@@ -151,14 +151,14 @@ def _merge(nodes: Ints, pairs: Ints, row: int, size: int, position: int) -> None
 
 @compiled
 def wire(
-    nodes: Ints, lengths: Ints, merges: Ints, with_rivals: bool, count: int,
+    nodes: Ints, pairs: Ints, lengths: Ints, merges: Ints, with_rivals: bool, count: int,
     table: Ints, children: Ints, levels: Ints, noted: Ints,
 ) -> int:  # fmt: skip
     """Make the nodes of given merges, and return how many nodes there are.
 
     `noted` gets each merge's parent or, `with_rivals`, every candidate of each free choice.
     """
-    pairs, written = np.full(nodes.shape, NONE), 0
+    written = 0
     for row in range(len(lengths)):
         for step in range(lengths[row] - 1 - with_rivals):
             size, chosen = lengths[row] - step, merges[row, step]
@@ -180,15 +180,14 @@ def wire(
 def choose_merges(
     step: int, count: int, slot_count: int, nodes: Ints, pairs: Ints, lengths: Ints,
     draws: NDArray[np.float64], merges: Ints, table: Ints, children: Ints, slots: Ints,
-    h: Floats, c: Floats, scores: Floats, inputs: Floats, projected: Floats,
-    bias: Floats, query: Floats, squashes: bool,
+    h: Floats, c: Floats, scores: Floats, inputs: Floats, projected: Floats, gates: Floats,
+    odds: NDArray[np.float64], bias: Floats, query: Floats, squashes: bool,
 ) -> tuple[int, int]:  # fmt: skip
     """One merge in each row that still has a choice; a draw below 0 takes the best.
 
     Returns the counts of nodes and of slots. Slot s has projections 2s and 2s + 1, and the caller
     must project the new ones.
     """
-    gates, odds = np.empty((1, 5, h.shape[1]), np.float32), np.empty(nodes.shape[1], np.float64)
     for row in range(len(lengths)):
         size = lengths[row] - step
         if size < 3:

@@ -1,16 +1,16 @@
 """A tree's leaves: (h, c) = tanh(W x + b), x being an embedding or an LSTM's state there."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from otherwords.learn.layers.recurrent import last_of
 from otherwords.learn.layers.trees.compiling import Ints
 from otherwords.learn.layers.trees.graph import Graph, Rows
 from otherwords.learn.layers.trees.levels import State, Weights, states_of
-
-Kind = Literal["affine", "lstm", "bilstm"]
+from otherwords.learn.recipe.trees import LeafKind
 
 _DIRECTIONS = {"affine": 0, "lstm": 1, "bilstm": 2}
 
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
 
 class Leaves(nn.Module):
-    def __init__(self, kind: Kind, embedding: nn.Embedding, width: int) -> None:
+    def __init__(self, kind: LeafKind, embedding: nn.Embedding, width: int) -> None:
         super().__init__()
         self.embedding, inputs = embedding, embedding.embedding_dim
         self.readers = nn.ModuleList(TokenLstm(inputs, width) for _ in range(_DIRECTIONS[kind]))
@@ -100,7 +100,22 @@ class TokenLstm(nn.Module):
         """As a left-branching tree, in which each distinct token and prefix is worked out once."""
         from_input, from_state, bias, _ = self.lstm.parameters()
         h, c = self.first[:, None].expand(-1, len(tokens), -1)
-        return states_of(chain, Weights(from_state, from_input, bias, False), (h, c), wanted, tokens)
+        return states_of(
+            chain, Weights(from_state, from_input, bias, False), (h, c), wanted, tokens
+        )
+
+
+class LastState(nn.Module):
+    """No tree: an LSTM's state at the last token."""
+
+    def __init__(self, embedding: nn.Embedding, width: int) -> None:
+        super().__init__()
+        self.embedding, self.reader = embedding, TokenLstm(embedding.embedding_dim, width)
+
+    def forward(self, texts: Rows) -> Tensor:
+        device = self.embedding.weight.device
+        states = self.reader(self.embedding(torch.from_numpy(texts.items).to(device)))
+        return last_of(states, torch.from_numpy(texts.is_item).to(device))
 
 
 def _chain(rows: Rows, token_count: int) -> Graph:

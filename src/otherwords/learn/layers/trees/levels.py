@@ -87,6 +87,7 @@ class _Levels(torch.autograd.Function):
         read, d_read, d_states = map(torch.from_numpy, (inputs, d_inputs, d_h))
         d_products = torch.from_numpy(d_projected).flatten(1)
         d_bias = np.zeros(gates.shape[1:], np.float32)
+        spare = np.empty((7, h.shape[1]), np.float32)
         d_c.fill(0)
         d_projected.fill(0)
         if query is None:
@@ -103,7 +104,7 @@ class _Levels(torch.autograd.Function):
             first, end = graph.node_bounds[level : level + 2]
             backward_level(
                 first, end, graph.children, graph.slots, c, gates, d_h, d_c, d_inputs, d_projected,
-                d_bias, ctx.squashes,
+                d_bias, spare, ctx.squashes,
             )  # fmt: skip
 
         d_tokens, d_weights = None, []

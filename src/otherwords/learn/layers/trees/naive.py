@@ -38,7 +38,9 @@ def compose(cell: Weights, nodes: State, lengths: Tensor, merges: Tensor) -> Ten
     return nodes[0][:, 0]
 
 
-def merge_all(cell: Weights, query: Tensor, nodes: State, lengths: Tensor, choose: Choose) -> Tensor:
+def merge_all(
+    cell: Weights, query: Tensor, nodes: State, lengths: Tensor, choose: Choose
+) -> Tensor:
     """[rows, width]: each root's h, after the merges that `choose` makes."""
     for step in range(int(lengths.max()) - 1):
         h, c = nodes

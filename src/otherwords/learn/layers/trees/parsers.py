@@ -45,7 +45,9 @@ class EasyFirst(Parser):
     def parse(self, texts: Rows, composer: TreeEncoder, draws: Tensor) -> Drawn:
         encoder = self.encoder or composer
         merges = encoder.parse(texts, self.query, draws[:, : texts.items.shape[1]].contiguous())
-        return Drawn(merges, lambda rows: encoder.replay(texts.take(rows), self.query, merges[rows]))
+        return Drawn(
+            merges, lambda rows: encoder.replay(texts.take(rows), self.query, merges[rows])
+        )
 
 
 class Gumbel(EasyFirst):
