@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,10 @@ class RunState:
     unlogged: dict[str, list[float]] = field(default_factory=dict)
     best: float | None = None  # of the figure that `keep_best` names
     best_step: int | None = None
+    last_gain: float | None = None  # the watched figure, when it last gained enough
+    checks_without_gain: int = 0
+    rate_cuts: int = 0
+    has_given_up: bool = False
     format: int = FORMAT
 
 
@@ -44,17 +48,26 @@ def save_checkpoint(
     tensors["random/cpu"] = torch.get_rng_state()
     if torch.cuda.is_initialized():
         tensors["random/cuda"] = torch.cuda.get_rng_state()
-    write_whole(folder / CHECKPOINT_FILE, save(tensors, {"state": json.dumps(asdict(state))}))
+    large = {name: v for name, v in state.sampler.items() if isinstance(v, torch.Tensor)}
+    tensors |= {f"sampler/{name}": value for name, value in large.items()}
+    small = {name: value for name, value in state.sampler.items() if name not in large}
+    header = json.dumps(asdict(replace(state, sampler=small)))
+    write_whole(folder / CHECKPOINT_FILE, save(tensors, {"state": header}))
 
 
 def read_state(folder: Path) -> RunState:
     path = folder / CHECKPOINT_FILE
     try:
         with safe_open(path, "pt") as file:
-            fields = json.loads(file.metadata()["state"])
+            fields, names = json.loads(file.metadata()["state"]), file.keys()
+            large = {
+                name.removeprefix("sampler/"): file.get_tensor(name).clone()
+                for name in names
+                if name.startswith("sampler/")
+            }
         if fields["format"] > FORMAT:
             raise TrainingError(f"{path} comes from a later otherwords. Upgrade otherwords.")
-        return RunState(**fields)
+        return RunState(**{**fields, "sampler": fields["sampler"] | large})
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise TrainingError(f"{path} is damaged ({error}). Train into a new folder.") from None
 

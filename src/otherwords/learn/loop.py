@@ -19,7 +19,7 @@ from otherwords.learn.checkpoint import Optimizers, RunState, restore_tensors, s
 from otherwords.learn.curricula.interface import Sampler
 from otherwords.learn.metrics_log import MetricsLog
 from otherwords.learn.objectives.interface import MODEL, Objective, Progress
-from otherwords.learn.optimizers import build_optimizer, rate_share
+from otherwords.learn.optimizers import build_optimizer, gradient_cap, rate_share, watch_gains
 from otherwords.learn.recipe.training import Optimizing, Training
 from otherwords.learn.tensors import evaluating, torch_device
 
@@ -38,8 +38,9 @@ class Loop:
     accelerator: Accelerator
     folder: Path
 
-    @property
-    def total_steps(self) -> int:
+    def total_steps(self, state: RunState) -> int:
+        if state.has_given_up:
+            return state.step
         return min(self.planned_steps, self.settings.max_steps or self.planned_steps)
 
     def run(self, state: RunState, deadline: float, on_step: OnStep) -> None:
@@ -55,17 +56,18 @@ class Loop:
             self._save_model(state)  # a crash may have come between the checkpoint and the model
         log = MetricsLog(self.folder, state.step)
         with _stop_signal() as stop:
-            is_last = state.step >= self.total_steps
+            is_last = state.step >= self.total_steps(state)
             while not is_last:
                 started = time.monotonic()
-                self._step(optimizers, state)
+                share = rate_share(self.settings, state.step, self.planned_steps, state.rate_cuts)
+                self._step(optimizers, state, share)
                 state.seconds += time.monotonic() - started
-                if figures := self._logged(state) | self._evaluated(state):
+                held_out = self._evaluated(state)  # first, as it may end the run
+                if figures := self._logged(state, share) | held_out:
                     log.add({"step": state.step, "seconds": round(state.seconds, 1), **figures})
-                on_step(state.step, self.total_steps, figures)
-                is_last = (
-                    state.step == self.total_steps or stop.is_set() or time.monotonic() > deadline
-                )
+                total = self.total_steps(state)
+                on_step(state.step, total, figures)
+                is_last = state.step == total or stop.is_set() or time.monotonic() > deadline
                 is_best = state.best_step == state.step
                 if is_last or is_best or self._is_due(state, self.settings.checkpoint_every):
                     state.sampler = self.sampler.state_dict()
@@ -77,17 +79,17 @@ class Loop:
     def _optimizing(self, part: str) -> Optimizing:
         return self.objective.parts()[part].optimizing or self.settings
 
-    def _step(self, optimizers: Optimizers, state: RunState) -> None:
+    def _step(self, optimizers: Optimizers, state: RunState, share: float) -> None:
         self.objective.train()
         batch = [self.examples[index] for index in self.sampler.next_batch()]
-        share = rate_share(self.settings, state.step, self.planned_steps)
         progress = Progress(state.step, self.planned_steps, self.sampler.batches_per_epoch)
+        logged, model_loss = [], 0.0
         for loss, figures, part in self.objective.updates(batch, progress):
             optimizer, settings = optimizers[part], self._optimizing(part)
             (group,) = optimizer.param_groups
             group["lr"] = share * settings.learning_rate
             self.accelerator.backward(loss)
-            norm = self.accelerator.clip_grad_norm_(group["params"], settings.max_gradient_norm)
+            norm = self.accelerator.clip_grad_norm_(group["params"], *gradient_cap(settings))
             if not math.isfinite(loss.item() + float(norm)):
                 raise TrainingError(
                     f"Training diverged at step {state.step + 1}. "
@@ -95,20 +97,21 @@ class Loop:
                 )
             optimizer.step()
             self.objective.zero_grad()
-            named = {"loss" if part == MODEL else f"{part}_loss": loss.item(), **figures}
+            logged.append({"loss" if part == MODEL else f"{part}_loss": loss.item(), **figures})
+            model_loss = logged[-1].get("loss", model_loss)
+        for named in (*logged, self.sampler.after_step(model_loss)):
             for name, value in named.items():
                 state.unlogged.setdefault(name, []).append(value)
         state.step += 1
 
     def _is_due(self, state: RunState, every: int) -> bool:
-        return state.step == self.total_steps or state.step % every == 0
+        return state.step == self.total_steps(state) or state.step % every == 0
 
-    def _logged(self, state: RunState) -> dict[str, float]:
+    def _logged(self, state: RunState, share: float) -> dict[str, float]:
         if not self._is_due(state, self.settings.log_every):
             return {}
         figures = {name: fmean(values) for name, values in state.unlogged.items()}
         state.unlogged = {}
-        share = rate_share(self.settings, state.step - 1, self.planned_steps)
         return figures | {"learning_rate": share * self.settings.learning_rate}
 
     def _evaluated(self, state: RunState) -> dict[str, float]:
@@ -116,10 +119,12 @@ class Loop:
             return {}
         with evaluating(self.objective):
             held_out = self.objective.evaluate(self.dev_batches)
-        if (name := self.settings.keep_best) in held_out:
+        if (name := self.settings.watched) in held_out:
             merit = -held_out[name] if name == "loss" else held_out[name]
-            if state.best is None or merit > state.best:
+            if self.settings.keep_best and (state.best is None or merit > state.best):
                 state.best, state.best_step = merit, state.step
+            if self.settings.watches_gains:
+                watch_gains(self.settings, state, merit)
         return {f"dev_{name}": value for name, value in held_out.items()}
 
     def _save_model(self, state: RunState) -> None:

@@ -92,7 +92,7 @@ def train(
     with _claimed(folder):
         write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
         loop.run(state, deadline, on_step)
-    return Outcome(folder, state.step, loop.total_steps)
+    return Outcome(folder, state.step, loop.total_steps(state))
 
 
 def _earlier_state(folder: Path, recipe: Recipe, resume: bool) -> RunState | None:

@@ -26,6 +26,9 @@ class Shuffle:
         self.drawn += 1
         return self._batches[position]
 
+    def after_step(self, loss: float) -> dict[str, float]:
+        return {}
+
     def state_dict(self) -> dict[str, Any]:
         return {"drawn": self.drawn}
 

@@ -17,8 +17,9 @@ from otherwords.learn.recipe.objectives import (
     MatchingObjective,
     RbmObjective,
 )
+from otherwords.learn.recipe.samplers import ShuffleSampler
 from otherwords.learn.recipe.section import Section
-from otherwords.learn.recipe.training import ShuffleSampler, Training
+from otherwords.learn.recipe.training import Training
 
 
 class Recipe(Section):
@@ -77,6 +78,11 @@ class Recipe(Section):
         if self.training.keep_best and not self.data.dev:
             raise ValueError(
                 "`training.keep_best` chooses on `data.dev`, which is missing. "
+                "Add it, or pass --set data.dev=..."
+            )
+        if self.training.watches_gains and not self.data.dev:
+            raise ValueError(
+                "a plateau is told on `data.dev`, which is missing. "
                 "Add it, or pass --set data.dev=..."
             )
         return self
