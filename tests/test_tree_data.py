@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otherwords import InputError, RecipeError
+from otherwords import InputError
 from otherwords.formats.brackets import read_tree
 from otherwords.formats.labelled import read_labelled
 from otherwords.formats.tree_drawing import as_lines, as_svg
@@ -96,8 +96,6 @@ def test_generated_data_repeats_no_dev_or_test_expression(tmp_path):
     files = load_labelled(Data(train="listops:train", dev="listops:dev"), settings, 0)
     texts = {row.texts[0] for ((_, rows),) in files for row in rows}
     assert len(texts | {row["text"] for row in test}) == 400
-    with pytest.raises(RecipeError, match="does nothing"):
-        load_labelled(Data(train=listops["exclude"]), settings, 0)
 
 
 def test_phrases_and_the_length_cap_touch_only_the_training_rows(tmp_path, caplog):
@@ -136,7 +134,8 @@ def test_raw_text_is_split_as_a_treebank_is():
         ("own.csv", 'Sentence;Sentiment\r\n"Fine; thanks";good\r\n', ("Fine; thanks",), "good", 0),
         ("own.csv", "id,text,target\n1,Hello,0\n", ("Hello",), "0", 0),
         ("own.jsonl", '{"source": "a", "target": "b", "label": true}', ("a", "b"), "true", 0),
-        ("own.jsonl", '{"premise": "a", "hypothesis": "b", "label": "neutral"}', ("a", "b"), "neutral", 0),
+        ("own.jsonl", '{"premise": "a", "hypothesis": "b", "label": "no"}', ("a", "b"), "no", 0),
+        ("own.csv", "text,labels\nHello,2.0\n", ("Hello",), "2", 0),
         ("quora.csv", "question1,question2,is_duplicate\na,b,1\n,c,0\n", ("a", "b"), "1", 0),
         (
             "nli.txt",
@@ -159,6 +158,7 @@ def test_each_format_is_read(tmp_path, encoding, name, text, texts, label, tree_
     ("name", "text", "message"),
     [
         ("a.csv", "", "no labelled rows"),
+        ("a.xlsx", "PK", "Save as CSV"),
         ("a.csv", "x,y\n1,2\n", "no header row"),
         ("a.csv", "text,label\nhello,\n", "line 2: .*blank"),
         ("a.jsonl", '{"text": "a"}', "line 1: cannot tell"),

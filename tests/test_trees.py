@@ -4,19 +4,20 @@ import json
 import math
 import random
 from collections import Counter
+from typing import get_args
 
 import pytest
 import torch
-import typer
 from pydantic import ValidationError
 from typer.testing import CliRunner
 
-from otherwords import InputError, ModelError, RecipeError
-from otherwords.cli.parse import parse
+from otherwords import InputError, Judge, ModelError, RecipeError
+from otherwords.cli.main import app
 from otherwords.engine.hardware import Hardware
-from otherwords.experiments.trees import evaluate_trees
+from otherwords.experiments.evaluate import evaluate
 from otherwords.formats.brackets import read_tree
 from otherwords.formats.labelled import Labelled
+from otherwords.learn import run
 from otherwords.learn.checkpoint import RunState, read_state
 from otherwords.learn.curricula.shuffle import Shuffle
 from otherwords.learn.evaluators.trees import TreeClassifier
@@ -25,7 +26,7 @@ from otherwords.learn.loop import Loop, accelerator_for
 from otherwords.learn.objectives import policy_gradient
 from otherwords.learn.objectives.interface import Progress
 from otherwords.learn.recipe.training import Training
-from otherwords.learn.recipe.trees import TreeModel, TreeObjective
+from otherwords.learn.recipe.trees import Structure, TreeModel, TreeObjective
 from otherwords.learn.tree_analyses import threshold_accuracy
 from otherwords.learn.tree_parts import build_tree_objective
 from otherwords.text.trees import Tree
@@ -157,10 +158,7 @@ def test_the_first_parser_gradient_is_the_same(model, settings):
     torch.testing.assert_close(*found, atol=2e-6, rtol=1e-2)
 
 
-@pytest.mark.parametrize(
-    "structure",
-    ["cooperative", "tied", "rl-spinn", "gumbel", "lstm", "reference", "left-branching", "balanced", "random"],
-)  # fmt: skip
+@pytest.mark.parametrize("structure", get_args(Structure))
 def test_each_structure_learns_a_toy_task_and_opens_again(tmp_path, structure):
     passes = {"passes": 2} if structure in ("cooperative", "tied", "rl-spinn") else {}
     objective = train(tmp_path, marked(), 80, {"structure": structure}, **passes)
@@ -257,27 +255,36 @@ def test_word_vectors_start_both_tables_and_stay_frozen(tmp_path):
     model = {"vectors": str(tmp_path / "vectors.txt"), "embedding": 2}
     model = train(tmp_path / "run", marked(), 3, model, passes=1).model
     for encoder in (model.composer, model.parser.encoder):
-        assert encoder.leaves.embedding.weight[model.inputs.vocabulary.ids["red"]].tolist() == [
-            1,
-            0,
-        ]
+        red = encoder.leaves.embedding.weight[model.inputs.vocabulary.ids["red"]]
+        assert red.tolist() == [1, 0]
 
 
 def test_a_pair_model_is_an_evaluator(judge, listops):
     model = TreeClassifier.open(judge, as_judge=True)
     source = "open the door today"
-    good, bad = model.score([(source, "today open the door"), (source, "today open never door")])
+    good, bad = Judge(judge).score(
+        [(source, "today open the door"), (source, "today open never door")]
+    )
     assert good > 0.5 > bad
     assert model.train().logits([(source, "")]).isfinite().all()
     assert not model.can_read((source, "a " * 2000))
     with pytest.raises(ModelError, match="is no judge"):
-        TreeClassifier.open(listops, as_judge=True)
+        Judge(listops).score([("1", "2")])
+
+
+def test_rbm_takes_its_reward_from_a_pair_model(judge, tmp_path):
+    data = toys.write_jsonl(tmp_path / "pairs.jsonl", toys.labelled(toys.sets()[1]))
+    keys = [f"data.train={data}", f"objective.evaluator.start_from={judge}", "training.steps=2"]
+    folder = run.train("rbm-sl", tmp_path / "rbm", set=keys + toys.tiny("pointer")).folder
+    (figures,) = toys.logged(folder)
+    assert figures["score_of_references"] > 0.5
+    assert 0 < figures["reward"] < 1
 
 
 def test_evaluating_gives_every_analysis(listops, tmp_path):
     rows = [{"text": row.texts[0], "label": int(row.label)} for row in expressions(60, "test", 30)]
     data = toys.write_jsonl(tmp_path / "test.jsonl", [*rows, {"text": "7", "label": 7}])
-    found = evaluate_trees(listops, data, CPU, long=1)
+    found = evaluate(data, model=listops, long=1)
     assert (
         {*found.metrics} == {*found.baseline} == {"accuracy", "span_f1", "left_branching", "depth"}
     )
@@ -286,7 +293,11 @@ def test_evaluating_gives_every_analysis(listops, tmp_path):
     assert {"probe_parser", "probe_parser_inner", "probe_composer"} < {*found.diagnostics}
     pair = toys.write_jsonl(tmp_path / "pair.jsonl", [{"source": "1", "target": "2", "label": 1}])
     with pytest.raises(InputError, match="line 1: this model reads single texts"):
-        evaluate_trees(listops, pair, CPU)
+        evaluate(pair, model=listops)
+    with pytest.raises(InputError, match="--long is for"):
+        evaluate(pair, copy=True, long=1)
+    with pytest.raises(InputError, match="otherwords parse --input"):
+        evaluate(data, model=listops, save_outputs=tmp_path / "out.jsonl")
 
 
 def test_the_probes_threshold_is_scored_on_rows_that_did_not_choose_it():
@@ -296,9 +307,7 @@ def test_the_probes_threshold_is_scored_on_rows_that_did_not_choose_it():
 
 
 def parsed(*arguments):
-    app = typer.Typer()
-    app.command()(parse)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    return CliRunner().invoke(app, ["parse", *map(str, arguments)], catch_exceptions=False).stdout
 
 
 def test_parse_prints_a_row_for_each_line(listops, tmp_path):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def evaluate(
     data: Annotated[str, Argument(metavar="DATA", help="Pairs, in any format that train reads.")],
     model: Annotated[
-        str | None, Option(metavar="NAME", help="Score this generator or judge.")
+        str | None, Option(metavar="NAME", help="Score this generator, judge or tree classifier.")
     ] = None,
     outputs: Annotated[
         str | None, Option(metavar="FILE", help="Score these outputs: plain lines or JSON Lines.")
@@ -26,6 +26,9 @@ def evaluate(
     leak: Annotated[
         bool, Option("--leak", help="A diagnostic: feed the reference to the earlier decoders.")
     ] = False,
+    long: Annotated[
+        int | None, Option(metavar="N", help="ListOps: also N new expressions in each long bin.")
+    ] = None,
     sample: Annotated[
         int | None, Option(metavar="N", help="Score a seeded subset of N rows.")
     ] = None,
@@ -51,6 +54,7 @@ def evaluate(
             copy=copy,
             beams=beams,
             leak=leak,
+            long=long,
             sample=sample,
             save_outputs=save_outputs,
             encoding=encoding,
@@ -69,12 +73,14 @@ def evaluate(
 
 
 def _show(evaluation: "Evaluation") -> None:
-    show(f"{'metric':10} {'system':>7}  {'95% interval':>16}  {evaluation.baseline_name:>8}")
+    width = max(10, *map(len, evaluation.metrics))
+    show(f"{'metric':{width}} {'system':>7}  {'95% interval':>16}  {evaluation.baseline_name:>8}")
     for name, value in evaluation.metrics.items():
         low, high = evaluation.intervals[name]
-        show(f"{name:10} {value:7.2f}  {low:6.2f} to {high:6.2f}  {evaluation.baseline[name]:8.2f}")
+        baseline = evaluation.baseline[name]
+        show(f"{name:{width}} {value:7.2f}  {low:6.2f} to {high:6.2f}  {baseline:8.2f}")
     show(f"\nIn percent. Scored: {evaluation.count:,}.\n")
     for name, value in evaluation.diagnostics.items():
-        show(f"{name:18} {value:7.2f}")
+        show(f"{name:22} {value:7.2f}")
     for name, signature in evaluation.signatures.items():
-        show(f"{name:10} {signature}")
+        show(f"{name:{width}} {signature}")

@@ -15,6 +15,7 @@ from otherwords.cli.compare import compare
 from otherwords.cli.evaluate import evaluate
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
+from otherwords.cli.parse import parse
 from otherwords.cli.rewrite import rewrite
 from otherwords.cli.terminal import note
 from otherwords.cli.train import train
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (paraphrase, judge, augment, rewrite, adapt, train, evaluate, compare):
+for command in (paraphrase, judge, augment, rewrite, adapt, train, evaluate, compare, parse):
     app.command()(command)
 
 

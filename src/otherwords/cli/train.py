@@ -23,7 +23,7 @@ def train(
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
-    """Train a generator or a judge."""
+    """Train a generator, a judge or a tree classifier."""
     from otherwords.learn import run  # loads torch, which no other command may
 
     with showing_steps("Stopped. Run the same command with --resume to go on.") as on_step:

@@ -9,6 +9,7 @@ from otherwords.errors import ModelError
 from otherwords.files import write_whole
 
 FORMAT = 1
+TREE_KIND = "tree-classifier"
 MANIFEST_FILE = "otherwords.json"
 ADAPTER_FILE = "adapter.safetensors"
 WEIGHTS_FILE = "weights.safetensors"

@@ -19,6 +19,7 @@ from otherwords.experiments.report import write_report
 from otherwords.experiments.results import Row, provenance
 from otherwords.experiments.study import load_study
 from otherwords.experiments.worker import Worker
+from otherwords.learn.recipe.trees import GENERATED
 
 if TYPE_CHECKING:
     from otherwords.learn.loop import OnStep
@@ -91,7 +92,7 @@ def _check_files(run: Run, ledger: Ledger) -> None:
         paths += [Path(file.path) for _, files in run.recipe.data for file in files]
     for path in paths:
         is_a_parents = any(path.is_relative_to(parent.folder) for parent in run.parents)
-        if not (path.exists() or is_a_parents):
+        if not (path.exists() or is_a_parents or str(path) in GENERATED):
             folder = ledger.plan.study.data[run.data].folder
             raise InputError(
                 f"There is no {path}, which {run.variant} needs on {run.data}. "

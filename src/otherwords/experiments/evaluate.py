@@ -3,11 +3,12 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from otherwords.engine import hub
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.manifest import Manifest
+from otherwords.engine.manifest import TREE_KIND, Manifest
 from otherwords.errors import InputError, MissingExtraError
 from otherwords.experiments import systems
 from otherwords.experiments.evaluation import Evaluation
@@ -34,6 +35,7 @@ def evaluate(
     copy: bool = False,
     beams: int | None = None,
     leak: bool = False,
+    long: int | None = None,
     sample: int | None = None,
     save_outputs: str | Path | None = None,
     encoding: str | None = None,
@@ -54,6 +56,13 @@ def evaluate(
         raise InputError("--leak is for a --model with several decoders. Leave it out.")
     if save_outputs is not None:
         _check_saving(Path(save_outputs), manifest, data, outputs)
+    if folder and manifest and manifest.kind == TREE_KIND:
+        from otherwords.experiments.trees import evaluate_trees  # loads torch
+
+        choose = partial(_choose, sample=sample)
+        return evaluate_trees(folder, data, hardware, choose, encoding, long)
+    if long is not None:
+        raise InputError("--long is for a --model that was trained on ListOps. Leave it out.")
     everything = read_records(data, encoding)
     if folder and manifest and manifest.role == "judge":
         return _evaluate_judge(folder, everything, sample, hardware, progress)
@@ -157,6 +166,11 @@ def _check_beams(beams: int | None, manifest: Manifest | None) -> None:
 
 
 def _check_saving(path: Path, manifest: Manifest | None, *inputs: str | Path | None) -> None:
+    if manifest and manifest.kind == TREE_KIND:
+        raise InputError(
+            "Leave --save-outputs out; `otherwords parse --input FILE --json` prints each row's "
+            "label and tree."
+        )
     if manifest and manifest.role == "judge":
         raise InputError(
             "A judge writes no outputs. Leave --save-outputs out; `otherwords judge --input` "

@@ -53,6 +53,11 @@ class Run:
         return self.recipe is not None and self.recipe.trains_a_judge
 
     @property
+    def has_judges_table(self) -> bool:
+        """A tree classifier is no aid to other variants, so the study's `metrics` are its own."""
+        return self.is_judge and not (self.recipe and self.recipe.objective.kind == "trees")
+
+    @property
     def leaks(self) -> bool:
         return self.recipe_name is None and bool(self.parents)
 
@@ -97,7 +102,9 @@ class Plan:
             for name, variant in self.study.variants.items():
                 if data in self.study.data_of(name):
                     own = self.study.variants.get(variant.leak or name, variant).seeds
-                    seeds = list(self.seeds or own or self.study.seeds)
+                    seeds = list(
+                        self.seeds or own or self.study.data[data].seeds or self.study.seeds
+                    )
                     seeds += self._begun_seeds(data, name) if found else []
                     runs += [self._run(data, name, seed) for seed in sorted(seeds)]
         return list(dict.fromkeys(runs))

@@ -69,7 +69,7 @@ def _add(standing: Standing, run: Run, ledger: Ledger) -> str | None:
         return "not yet run"
     if ledger.change(run):
         return "out of date"
-    standing.is_judge, standing.leaks = run.is_judge, run.leaks
+    standing.is_judge, standing.leaks = run.has_judges_table, run.leaks
     if log := read_log(run):
         standing.logs.append(log)
     if not ledger.is_trained(run):

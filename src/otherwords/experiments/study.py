@@ -36,6 +36,7 @@ class Corpus(Section):
     folder: str
     dev: str | None = None
     test: str | None = None
+    seeds: Seeds | None = None
     set: Settings = Field(default={})
 
 
@@ -68,6 +69,7 @@ class Study(Section):
     format: Literal[1] = 1
     seeds: Seeds = Field(default=[0])
     metrics: Names = Field(min_length=1)
+    by_seed: Name | None = None
     beams: Annotated[int, Field(ge=1, le=MAX_BEAMS)] | None = None
     data: dict[Name, Corpus] = Field(min_length=1)
     variants: dict[Name, Variant] = Field(min_length=1)

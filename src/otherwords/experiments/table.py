@@ -29,6 +29,8 @@ def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
         yield _scores("Variant", generators, study.metrics)
     if judges := [standing for standing in scored if standing.is_judge]:
         yield _scores("Judge", judges, JUDGE_METRICS)
+    if study.by_seed and (each := _by_seed(scored, study.by_seed)):
+        yield each
     published = [
         (standing, figures)
         for standing in standings
@@ -58,6 +60,18 @@ def _cell(standing: Standing, metric: str) -> str:
     if interval := standing.interval(metric):
         return f"{score} [{', '.join(map(_figure, interval))}]"
     return score
+
+
+def _by_seed(standings: Sequence[Standing], metric: str) -> str | None:
+    """A mean hides that some seeds succeed while others fail."""
+    found = [
+        (standing.label, {row["seed"]: row["metrics"].get(metric) for row in standing.rows})
+        for standing in standings
+    ]
+    seeds = sorted({seed for _, values in found for seed in values})
+    lines = [[label, *(_figure(values.get(seed)) for seed in seeds)] for label, values in found]
+    header = [metric, *(f"seed {seed}" for seed in seeds)]
+    return markdown_table(header, lines) if len(seeds) > 1 else None
 
 
 def _beside_published(published: Sequence[tuple[Standing, dict[str, float]]]) -> str:

@@ -30,14 +30,14 @@ def evaluate_trees(
     folder: Path,
     data: str | Path,
     hardware: Hardware,
-    choose: Choose = lambda count: (range(count), []),
-    encoding: str | None = None,
-    long: int | None = None,
+    choose: Choose,
+    encoding: str | None,
+    long: int | None,
 ) -> Evaluation:
     """`long` also scores that many generated expressions in each of eight bins of length."""
     model = TreeClassifier.open(folder).to(torch_device(hardware))
     is_listops = model.settings.tokens == "listops"
-    if long is not None and not (is_listops and 1 <= long <= MAX_LONG):
+    if long is not None and not (is_listops and type(long) is int and 1 <= long <= MAX_LONG):
         raise InputError(f"--long is for a ListOps model, and goes from 1 to {MAX_LONG:,}.")
     rows = read_labelled(data, encoding)
     usable = [(row.texts[0], own) for row in rows if (own := model.inputs.example(row))]

@@ -126,7 +126,7 @@ class Worker:
         )
         for note in found.notes:
             self.on_note(note)
-        columns = () if run.is_judge else ledger.plan.study.metrics
+        columns = () if run.has_judges_table else ledger.plan.study.metrics
         metrics = found.metrics | found.diagnostics
         if absent := [name for name in columns if name not in metrics]:
             self.on_note(f"{run} has no {absent[0]}. Its metrics: {', '.join(metrics)}.")

@@ -21,7 +21,11 @@ from otherwords.formats.row import Row
 from otherwords.formats.table import MAX_TITLE_ROWS, find_header, rows_under
 from otherwords.text.trees import Tree
 
-_LABELS = ("goldlabel", "label", "isduplicate", "sentiment", "intent", "class", "category")
+_LABELS = (
+    "goldlabel", "label", "labels", "isduplicate", "isparaphrase", "sentiment", "intent", "class",
+    "category",
+)  # fmt: skip
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")  # as spreadsheets and pandas may write it
 _LISTOPS_LINE = re.compile(r"\d\t(\d\s*$|[( ]*\[[A-Z]+ )")
 _NAMING = "Name the columns or fields 'text' and 'label', or 'source', 'target' and 'label'."
 
@@ -67,6 +71,8 @@ def labelled_pairs(records: Iterable[Record]) -> list[Labelled]:
 
 def _rows(path: str | Path, encoding: str | None) -> Iterator[Row]:
     name, kind = str(path), extension(path)
+    if kind in (".xlsx", ".xlsm", ".xls"):
+        raise InputError(f"{name} is a workbook, which a tree classifier cannot read. Save as CSV.")
     lines = dropwhile(lambda entry: not entry[1].strip(), read_lines(path, encoding))
     top = list(islice(lines, MAX_TITLE_ROWS))
     lines_again, first = chain(top, lines), top[0][1].lstrip() if top else "{"
@@ -107,6 +113,7 @@ def _labelled(row: Row, phrases: bool) -> list[Labelled]:
     if not isinstance(label, str | int | float) or not is_text(str(label)):
         raise row.error(f"the label {ascii(label)[:40]} is neither text nor a number. Mend it.")
     label = str(label).lower() if isinstance(label, bool) else str(label).strip()
+    label = whole[1] if (whole := _WHOLE_NUMBER.fullmatch(label)) else label
     if not (label and all(texts)):
         raise row.error("a text or the label is blank. Fill it in or remove the row.")
     has_trees = all(row.fields[name] for name in columns.trees)

@@ -9,6 +9,7 @@ _EXTRA = (
     "transformers",
     "peft",
     "accelerate",
+    "numba",
     "pydantic",
     "tomli_w",
     "matplotlib",

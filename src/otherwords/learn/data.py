@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 
 def load_records(file: DataFile, seed: int) -> list[Record]:
-    records = _sampled(read_records(file.path, file.encoding), file, seed)
+    records = sampled(read_records(file.path, file.encoding), file, seed)
     if file.paraphrases_per_row:
         records = [_with_first_listed(record, file.paraphrases_per_row) for record in records]
     records = [pair for record in records for pair in _as_pairs(record)]
@@ -32,14 +32,14 @@ def load_records(file: DataFile, seed: int) -> list[Record]:
 
 
 def load_sentences(file: TextFile, seed: int) -> list[str]:
-    return _sampled(read_sentences(file.path, file.encoding), file, seed)
+    return sampled(read_sentences(file.path, file.encoding), file, seed)
 
 
 def texts_of(records: Sequence[Record]) -> list[str]:
     return [text for r in records for text in (r.source, *(w.text for w in r.wordings))]
 
 
-def _sampled(items: list[Item], file: TextFile, seed: int) -> list[Item]:
+def sampled(items: list[Item], file: TextFile, seed: int) -> list[Item]:
     if file.sample and file.sample < len(items):
         return random.Random(seed).sample(items, file.sample)
     return items

@@ -39,7 +39,7 @@ class Loop:
     folder: Path
 
     def total_steps(self, state: RunState) -> int:
-        if state.has_given_up:
+        if state.has_given_up or self.objective.stop_reason():
             return state.step
         return min(self.planned_steps, self.settings.max_steps or self.planned_steps)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from otherwords.engine.hub import open_model
+from otherwords.engine.manifest import TREE_KIND
 from otherwords.learn.evaluators.decomposable import DecomposableAttention
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.generators.interface import Generator, checked_by
@@ -82,6 +83,10 @@ def open_evaluator(name: str | Path) -> Evaluator:
     folder, manifest = open_model(name, "judge")
     if manifest.base:
         return build_evaluator(JudgeModel(kind="pretrained-judge", start_from=str(folder)), ())
+    if manifest.kind == TREE_KIND:
+        from otherwords.learn.evaluators.trees import TreeClassifier  # loads Numba
+
+        return TreeClassifier.open(folder, as_judge=True)
     settings = read_architecture(folder, manifest, StoredDecomposableModel)
     evaluator = DecomposableAttention(settings, read_vocabulary(folder))
     load_weights(folder, evaluator)

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from otherwords.errors import RecipeError
 from otherwords.formats.pairs import Record
-from otherwords.learn.data import load_sentences, texts_of
+from otherwords.learn.data import load_records, load_sentences, texts_of
 from otherwords.learn.generators.variational import Variational
 from otherwords.learn.models import build_evaluator, build_generator
 from otherwords.learn.objectives.interface import RecipeObjective
@@ -16,7 +16,8 @@ from otherwords.learn.objectives.rbm import Rbm
 from otherwords.learn.objectives.reinforcing import RougeReinforced
 from otherwords.learn.objectives.variational import VariationalLikelihood
 from otherwords.learn.recipe import Recipe
-from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator
+from otherwords.learn.recipe.data import DataFile
+from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator, TrainedModel
 from otherwords.learn.recipe.objectives import (
     InverseObjective,
     LikelihoodObjective,
@@ -24,11 +25,35 @@ from otherwords.learn.recipe.objectives import (
     RougeObjective,
     VariationalObjective,
 )
+from otherwords.learn.recipe.trees import TreeModel, TreeObjective
+
+# Each with its rows: `Record`s or, for trees, `Labelled` texts.
+Files = list[tuple[DataFile, list[Any]]]
 
 
-def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjective[Any]:
+def load_files(recipe: Recipe) -> tuple[Files, Files]:
+    """Those of `data.train` and of `data.dev`."""
+    if isinstance(recipe.objective, TreeObjective):
+        from otherwords.learn.tree_data import load_labelled  # loads Numba
+
+        return load_labelled(recipe.data, recipe.objective, recipe.seed)
+    train, dev = (
+        [(file, load_records(file, recipe.seed)) for file in files]
+        for files in (recipe.data.train, recipe.data.dev)
+    )
+    return train, dev
+
+
+def build_objective(recipe: Recipe, records: Sequence[Any]) -> RecipeObjective[Any]:
     """`records` are the training rows. The recipe has checked that its model fits."""
     settings = recipe.objective
+    if isinstance(settings, TreeObjective):
+        from otherwords.learn.tree_parts import build_tree_objective
+
+        named = cast(TreeModel | TrainedModel, recipe.model)
+        return build_tree_objective(
+            named, settings, records, recipe.sampler.batch_size, recipe.seed
+        )
     if isinstance(settings, MatchingObjective):
         evaluator = build_evaluator(cast(AnyEvaluator, recipe.model), texts_of(records))
         return Matching(evaluator, settings, recipe.seed)

@@ -20,11 +20,10 @@ from otherwords.files import write_whole
 from otherwords.formats.pairs import Record
 from otherwords.learn.checkpoint import CHECKPOINT_FILE, RunState, read_state
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.data import load_records
 from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.objectives.interface import RecipeObjective
-from otherwords.learn.parts import build_objective
+from otherwords.learn.parts import build_objective, load_files
 from otherwords.learn.recipe import Recipe
 from otherwords.learn.recipe.data import DataFile
 from otherwords.learn.recipe.file import load_recipe, recipe_text
@@ -59,8 +58,7 @@ def train(
     deadline = deadline_after(minutes)
     settings, folder = load_recipe(recipe, set), Path(output)
     state = _earlier_state(folder, settings, resume)
-    train_files = [(file, load_records(file, settings.seed)) for file in settings.data.train]
-    dev_files = [(file, load_records(file, settings.seed)) for file in settings.data.dev]
+    train_files, dev_files = load_files(settings)
     accelerator = accelerator_for(Hardware(device, threads))
 
     torch.manual_seed(settings.seed)
@@ -92,6 +90,8 @@ def train(
     with _claimed(folder):
         write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
         loop.run(state, deadline, on_step)
+    if reason := objective.stop_reason():
+        on_note(reason)
     return Outcome(folder, state.step, loop.total_steps(state))
 
 

@@ -54,8 +54,8 @@ def grammaticality(model: TreeClassifier, sentences: Sequence[Sentence]) -> dict
     # Any `]` of the closing run leaves the same text as the last one does.
     is_inner = torch.tensor([s.ids[:-1] != b.ids for s, b in zip(valid, broken, strict=True)])
     figures = {
-        "probe_valid_cosine": float(cosines[is_valid].mean()),
-        "probe_broken_cosine": float(cosines[~is_valid].mean()),
+        "probe_valid_cosine": 100 * float(cosines[is_valid].mean()),
+        "probe_broken_cosine": 100 * float(cosines[~is_valid].mean()),
         "probe_parser": threshold_accuracy(cosines, is_valid, fits),
         "probe_composer": _classifier_accuracy(composed[:-1], is_valid, fits),
     }

@@ -1,12 +1,12 @@
 """The labelled rows that a recipe for trees reads or generates."""
 
-from otherwords.errors import InputError, RecipeError
+from otherwords.errors import InputError
 from otherwords.formats.labelled import Labelled, labelled_pairs, read_labelled
 from otherwords.formats.pairs.skipping import Skipped
-from otherwords.learn.data import _sampled, load_records
+from otherwords.learn.data import load_records, sampled
 from otherwords.learn.expressions import expressions
 from otherwords.learn.recipe.data import Data, DataFile
-from otherwords.learn.recipe.trees import GENERATED, ListOps, TreeObjective
+from otherwords.learn.recipe.trees import GENERATED, OF_PAIRS, TreeObjective
 from otherwords.text.listops import listops_tokens
 
 Files = list[tuple[DataFile, list[Labelled]]]
@@ -24,15 +24,15 @@ def load_labelled(data: Data, settings: TreeObjective, seed: int) -> tuple[Files
     train = {file: _short(file, rows, settings.max_tokens) for file, rows in train.items()}
 
     def listed(files: list[DataFile], read: dict[DataFile, list[Labelled]]) -> Files:
-        return [(f, read[f] if f in read else _sampled(made[f.path], f, seed)) for f in files]
+        return [(f, read[f] if f in read else sampled(made[f.path], f, seed)) for f in files]
 
     return listed(data.train, train), listed(data.dev, dev)
 
 
 def _read(file: DataFile, phrases: bool, seed: int) -> list[Labelled]:
-    if file.mined_negatives or file.both_ways or file.paraphrases_per_row:
+    if any(getattr(file, key) for key in OF_PAIRS):
         return labelled_pairs(load_records(file, seed))
-    return _sampled(read_labelled(file.path, file.encoding, phrases), file, seed)
+    return sampled(read_labelled(file.path, file.encoding, phrases), file, seed)
 
 
 def _short(file: DataFile, rows: list[Labelled], longest: int | None) -> list[Labelled]:
@@ -55,11 +55,6 @@ def _generated(
 ) -> dict[str, list[Labelled]]:
     wanted, listops = {file.path for file in data.train + data.dev} & {*GENERATED}, settings.listops
     if not wanted:
-        if listops != ListOps():
-            raise RecipeError(
-                f"`objective.listops` does nothing unless the data names {' or '.join(GENERATED)}. "
-                "Remove it."
-            )
         return {}
     others = [*read, *map(read_labelled, listops.exclude)]
     taken = {" ".join(listops_tokens(row.texts[0])) for rows in others for row in rows}

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from torch import Tensor, nn
 
-from otherwords.engine.manifest import Manifest
+from otherwords.engine.manifest import TREE_KIND, Manifest
 from otherwords.errors import ModelError, RecipeError
 from otherwords.formats.labelled import Labelled
 from otherwords.learn.evaluators.interface import Evaluator
@@ -29,8 +29,6 @@ from otherwords.learn.whole_model import (
     save_whole,
 )
 from otherwords.text import trees
-
-KIND = "tree-classifier"
 
 
 class TreeClassifier(Evaluator):
@@ -73,9 +71,10 @@ class TreeClassifier(Evaluator):
     @classmethod
     def open(cls, folder: Path, as_judge: bool = False) -> Self:
         manifest = Manifest.read(folder)
-        if manifest.kind != KIND:
+        if manifest.kind != TREE_KIND:
             raise ModelError(
-                f"{folder} is a {manifest.kind}, but a {KIND} is needed here. See docs/trees.md."
+                f"{folder} is a {manifest.kind}, but a {TREE_KIND} is needed here. "
+                "Train one with `otherwords train tree-classifier`."
             )
         model = cls(read_architecture(folder, manifest, StoredTreeModel), read_vocabulary(folder))
         load_weights(folder, model)

@@ -64,6 +64,10 @@ class Objective(nn.Module, ABC, Generic[Example]):
         """Figures for held-out examples."""
         return {}
 
+    def stop_reason(self) -> str | None:
+        """Why further steps would be of no use, once that is so. The run is then finished."""
+        return None
+
     @abstractmethod
     def save(self, folder: Path) -> None:
         """Write the trained model as a model folder."""

@@ -20,24 +20,33 @@ from otherwords.learn.recipe.objectives import (
 from otherwords.learn.recipe.samplers import ShuffleSampler
 from otherwords.learn.recipe.section import Section
 from otherwords.learn.recipe.training import Training
+from otherwords.learn.recipe.trees import TreeModel, TreeObjective, check_tree_recipe
 
 
 class Recipe(Section):
     format: Literal[1] = 1
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     data: Data
-    model: AnyGenerator | AnyEvaluator = Field(discriminator="kind")
+    model: AnyGenerator | AnyEvaluator | TreeModel = Field(discriminator="kind")
     objective: AnyObjective = Field(discriminator="kind")
     sampler: ShuffleSampler = ShuffleSampler()
     training: Training = Training()
 
     @property
     def trains_a_judge(self) -> bool:
-        return isinstance(self.objective, MatchingObjective)
+        """A tree classifier counts as one: it scores its input, and writes nothing."""
+        return isinstance(self.objective, MatchingObjective | TreeObjective)
+
+    @model_validator(mode="after")
+    def _trees_fit(self) -> Self:
+        check_tree_recipe(self.model, self.objective, self.data, self.training)
+        return self
 
     @model_validator(mode="after")
     def _objective_fits_model(self) -> Self:
-        if not isinstance(self.model, AnyEvaluator if self.trains_a_judge else AnyGenerator):
+        if not isinstance(
+            self.model, AnyEvaluator | TreeModel if self.trains_a_judge else AnyGenerator
+        ):
             fitting = "likelihood" if self.trains_a_judge else "matching"
             raise ValueError(f"a {self.model.kind} needs objective.kind = {fitting!r}")
         is_variational = isinstance(self.model, VariationalModel)

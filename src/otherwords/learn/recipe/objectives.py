@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from otherwords.learn.recipe.models import AnyEvaluator
 from otherwords.learn.recipe.section import Count, Positive, Section, Share, Weight
 from otherwords.learn.recipe.training import Optimizing
+from otherwords.learn.recipe.trees import TreeObjective
 
 
 class LikelihoodObjective(Section):
@@ -94,4 +95,5 @@ AnyObjective = (
     | RougeObjective
     | RbmObjective
     | InverseObjective
+    | TreeObjective
 )

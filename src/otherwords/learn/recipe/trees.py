@@ -1,14 +1,17 @@
-"""The settings of latent trees. The defaults are the paper's for ListOps."""
+"""The settings of latent trees. The symbols are those of the manual."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from otherwords.learn.recipe.data import Data
+from otherwords.learn.recipe.models import Dropout, TrainedModel
 from otherwords.learn.recipe.section import Count, Positive, Section, Share, Weight
-from otherwords.learn.recipe.training import Optimizing
+from otherwords.learn.recipe.training import Optimizing, Training
 
 MAX_TOKENS = 1024
 GENERATED = ("listops:train", "listops:dev")  # in place of the paths of files
+OF_PAIRS = ("mined_negatives", "both_ways", "paraphrases_per_row")  # keys of a data file
 
 Width = Annotated[int, Field(ge=1, le=2048)]
 Length = Annotated[int, Field(ge=1, le=MAX_TOKENS)]
@@ -35,7 +38,7 @@ class TreeModel(Section):
     tracker_hidden: Width = 64
     squashes_memory: bool = True
     classifier_hidden: Annotated[int, Field(ge=0, le=8192)] = 0
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    dropout: Dropout = 0.0
     compiled: bool = True
 
     @property
@@ -101,9 +104,9 @@ class ParserObjective(Section):
     moving_average_rate: Share = 0.1
     normalisation: Literal["shrink", "deviation", "none"] = "shrink"
     entropy: Literal["normalised", "summed"] = "normalised"
-    entropy_weight: Weight = 1e-4  # λ
+    entropy_weight: Weight = 0.0  # λ
     ppo: bool = True
-    passes: Annotated[int, Field(ge=1, le=100)] = 15  # K
+    passes: Annotated[int, Field(ge=1, le=100)] = 1  # K
     clip: Annotated[float, Field(gt=0, lt=1)] = 0.2  # ε
     stop_when_clipped: Annotated[float, Field(gt=0, le=1)] | None = None
     thin_below: Positive | None = None
@@ -116,6 +119,10 @@ class ParserObjective(Section):
             self.refuse_idle(["passes", "clip", "stop_when_clipped"], "without PPO")
         if self.baseline != "moving-average":
             self.refuse_idle(["moving_average_rate"], f"with the baseline {self.baseline}")
+        if not self.entropy_weight:
+            self.refuse_idle(["entropy"], "without an `entropy_weight`")
+        if self.passes == 1:
+            self.refuse_idle(["stop_when_clipped"], "with one pass")
         return self
 
 
@@ -129,3 +136,24 @@ class TreeObjective(ParserObjective):
     def check_fits(self, model: TreeModel) -> None:
         if not model.has_policy:
             self.refuse_idle(ParserObjective.model_fields, f"with the structure {model.structure}")
+
+
+def check_tree_recipe(model: Section, objective: Section, data: Data, training: Training) -> None:
+    """What a recipe's tables must agree on, if any of them is about trees."""
+    if not isinstance(objective, TreeObjective):
+        if isinstance(model, TreeModel):
+            raise ValueError("a new tree-classifier needs objective.kind = 'trees'")
+        return
+    if not isinstance(model, TreeModel | TrainedModel):
+        raise ValueError("objective.kind = 'trees' needs model.kind = 'tree-classifier'")
+    if training.keep_best not in (None, "loss", "accuracy"):
+        raise ValueError("`training.keep_best` must be loss or accuracy")
+    generated = [file for file in data.train + data.dev if file.path in GENERATED]
+    if not generated:
+        objective.refuse_idle(["listops"], f"unless the data names {' or '.join(GENERATED)}")
+    for file in generated:
+        file.refuse_idle(["encoding", *OF_PAIRS], f"for {file.path}")
+    if isinstance(model, TreeModel):
+        objective.check_fits(model)
+        if generated and model.tokens != "listops":
+            raise ValueError(f"{generated[0].path} needs model.tokens = 'listops'")
