@@ -27,7 +27,7 @@ def examples_a_second(compiled: bool, options: argparse.Namespace) -> float:
     rows = expressions(100 * BATCH_SIZE, "speed", options.max_tokens)
     sizes = {"embedding": options.hidden, "hidden": options.hidden}
     model = TreeModel(kind="tree-classifier", tokens="listops", compiled=compiled, **sizes)
-    settings = TreeObjective(kind="trees", passes=options.passes)
+    settings = TreeObjective(kind="trees", passes=options.passes, entropy_weight=1e-4)
     objective = build_tree_objective(model, settings, rows, BATCH_SIZE, 0)
     optimizers = {
         name: torch.optim.Adadelta(part.module.parameters(), RATES[name], weight_decay=1e-4)

@@ -48,6 +48,7 @@ def test_a_recipe_that_cannot_work_says_why(recipe, override, message):
 def test_a_collapsed_run_is_finished_with_its_reason_and_can_be_continued(tmp_path):
     marks = "objective.collapse={entropy=1.0, accuracy=1.0, span_f1=1.0, steps=10}"
     keys, notes = [*TINY, *FEW, marks, "training.steps=50", "objective.passes=1"], []
+    keys += ["objective.parser_training={learning_rate=0.3}"]
     for _ in range(2):
         outcome = train("listops", tmp_path / "a", set=keys, resume=True, on_note=notes.append)
         assert (outcome.finished, outcome.step) == (True, 11)

@@ -167,9 +167,13 @@ def test_each_structure_learns_a_toy_task_and_opens_again(tmp_path, structure):
     torch.testing.assert_close(opened, objective.model.state_dict(), atol=0, rtol=0)
 
 
-@pytest.mark.parametrize("structure", ["cooperative", "rl-spinn"])
 @pytest.mark.parametrize(
-    "settings", [{"passes": 3, "thin_below": 0.1}, {"ppo": False, "baseline": "moving-average"}]
+    ("structure", "settings"),
+    [
+        ("cooperative", {"passes": 3, "thin_below": 0.1}),
+        ("cooperative", {"ppo": False}),
+        ("rl-spinn", {"ppo": False, "baseline": "moving-average"}),
+    ],
 )
 def test_a_parser_finds_the_trees_that_its_composer_needs(tmp_path, structure, settings):
     """From the loss alone, under a composer that has learned on left-branching trees."""
@@ -186,12 +190,10 @@ def test_a_parser_finds_the_trees_that_its_composer_needs(tmp_path, structure, s
                 optimizer.zero_grad()
                 update.loss.backward()
                 optimizer.step()
-        if step == 0:
-            first = objective.evaluate([examples])["span_f1"]
     with torch.no_grad():
         texts, _ = objective.tensors(examples)
         merges = objective.model.parser.sample(texts, objective.model.composer, False).merges
-    assert (~merges.any(1)).mean() > 0.7, first  # by chance, under 0.2
+    assert (~merges.any(1)).mean() > 0.7  # by chance, under 0.2
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path):

@@ -33,7 +33,7 @@ class Parse:
         """The row that `--json` prints. A label that is a whole number is written as one."""
         label = self.label or ""
         is_number = label.isdecimal() and len(label) < 10 and str(int(label)) == label
-        trees = [str(tree) for tree in self.trees] or [None] * len(self.texts)
+        trees: Sequence[str | None] = [*map(str, self.trees)] or [None] * len(self.texts)
         shown = {"label": int(label) if is_number else self.label}
         if len(self.texts) == 1:
             return {"text": self.texts[0], **shown, "tree": trees[0]}

@@ -53,9 +53,9 @@ class LengthCaps(nn.Module):
         if not (self.settings and (cap := self.cap)):
             return {}
         self.accuracy.add(accuracy)
-        self.steps += 1
+        self.steps.add_(1)
         if float(self.accuracy) >= self.settings.accuracy or self.steps == self.settings.max_steps:
-            self.stage += 1
+            self.stage.add_(1)
             self.steps.zero_()
             self.accuracy.value.zero_()
         return {"cap": cap}

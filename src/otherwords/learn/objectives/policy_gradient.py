@@ -58,7 +58,7 @@ class MovingAverage(nn.Module):
         return float(self.value)
 
     def add(self, value: Tensor | float) -> None:
-        self.value += self.rate * (value - self.value)
+        self.value.add_(self.rate * (value - self.value))
 
 
 class Normaliser(nn.Module):

@@ -1,6 +1,7 @@
 """The log-probability and the entropy of merge sequences, from their candidates' scores."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,8 @@ class Scored(NamedTuple):
 
 def scored(scores: Tensor, candidates: Ints, lengths: Ints, merges: Ints) -> Scored:
     """`candidates` lists, row by row and choice by choice, places in `scores`."""
-    return Scored(*_Choices.apply(scores, candidates, lengths, merges).unbind())
+    apply: Callable[..., Tensor] = _Choices.apply
+    return Scored(*apply(scores, candidates, lengths, merges).unbind())
 
 
 class _Choices(torch.autograd.Function):
@@ -33,14 +35,15 @@ class _Choices(torch.autograd.Function):
         ctx.scratch, ctx.count = Scratch((2, len(candidates))), len(scores)
         ctx.given = candidates, lengths, merges, ctx.scratch.arrays[0]
         totals = np.zeros((3, len(lengths)), np.float32)
-        _forward(scores.detach().numpy(), *ctx.given, totals)
+        _forward(scores.detach().numpy(), candidates, lengths, merges, ctx.given[-1], totals)
         return torch.from_numpy(totals)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_totals: Tensor) -> tuple[Tensor | None, ...]:
         d_scores = np.zeros(ctx.count, np.float32)
-        _backward(d_totals.contiguous().numpy(), *ctx.given, d_scores)
+        candidates, lengths, merges, kept = ctx.given
+        _backward(d_totals.contiguous().numpy(), candidates, lengths, merges, kept, d_scores)
         return torch.from_numpy(d_scores), None, None, None
 
 

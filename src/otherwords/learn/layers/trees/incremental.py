@@ -34,12 +34,12 @@ def parse(rows: Rows, leaves: State, cell: Weights, query: Tensor, draws: Tensor
     table, children = empty_table(3 * steps), np.empty((most_nodes, 2), np.int64)
     state = rows.items.copy(), pairs, rows.lengths, draws.numpy(), merges, table, children, slots
     constants = cell.bias.detach().numpy().reshape(5, width), query.detach().numpy(), cell.squashes
-    spare = np.empty((1, 5, width), np.float32), np.empty(merges.shape[1])
+    gates, odds = np.empty((1, 5, width), np.float32), np.empty(merges.shape[1])
     count, done, end = leaf_count, 0, leaf_count
     for step in range(rows.lengths.max() - 2):
         torch.mm(read[done:end], both_sides, out=products[done:end])
         done = end
         count, end = choose_merges(
-            step, count, end, *state, h, c, scores, inputs, projected, *spare, *constants
+            step, count, end, *state, h, c, scores, inputs, projected, gates, odds, *constants
         )
     return merges

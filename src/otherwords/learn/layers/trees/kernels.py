@@ -31,7 +31,7 @@ def tanh(x: Any) -> Any:
 
 @compiled
 def _cell(
-    node: int, left: int, right: int, left_slot: int, right_slot: int, row: int,
+    node: int, left: int, right: int, left_slot: int, right_slot: int, row: int | np.int64,
     h: Floats, c: Floats, gates: Floats, projected: Floats, bias: Floats, squashes: bool,
 ) -> None:  # fmt: skip
     """Fill h[node], c[node] and gates[row] from the children's projections."""
@@ -199,6 +199,7 @@ def choose_merges(
                 node = pairs[row, position] = node_of(left, right, table, children, count)
                 if node == count:
                     count += 1
+                    # A literal 0 would have the cell compiled once more, for that type.
                     a, b, only = 2 * slots[left], 2 * slots[right] + 1, np.int64(0)
                     _cell(node, left, right, a, b, only, h, c, gates, projected, bias, squashes)
                     score = np.float32(0)

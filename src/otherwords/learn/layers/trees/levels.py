@@ -1,5 +1,6 @@
 """Running a graph of cells level by level, with a hand-written backward pass."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,14 +26,12 @@ def states_of(
     graph: Graph, cell: Weights, leaves: State, wanted: Ints, tokens: Tensor | None = None
 ) -> Tensor:
     """[wanted nodes, width]: their h. With `tokens`, a leaf on the right is its row there."""
-    h: Tensor = _Levels.apply(graph, wanted, None, *leaves, tokens, *cell)
-    return h
+    return _run(graph, wanted, None, *leaves, tokens, *cell)
 
 
 def scores_of(graph: Graph, cell: Weights, leaves: State, query: Tensor) -> Tensor:
     """[nodes]: q · h"""
-    scores: Tensor = _Levels.apply(graph, None, query, *leaves, None, *cell)
-    return scores
+    return _run(graph, None, query, *leaves, None, *cell)
 
 
 class _Levels(torch.autograd.Function):
@@ -121,3 +120,6 @@ class _Levels(torch.autograd.Function):
         d_leaves = (torch.from_numpy(d[: graph.node_bounds[1]].copy()) for d in (d_h, d_c))
         d_biases = torch.from_numpy(d_bias).flatten()
         return None, None, d_query, *d_leaves, d_tokens, *d_weights, d_biases, None
+
+
+_run: Callable[..., Tensor] = _Levels.apply
