@@ -132,6 +132,7 @@ def test_raw_text_is_split_as_a_treebank_is():
         ("ops.tsv", "\n3\t( ( ( [SM 1 ) 2 ) ] )\r\n", ("[SM 1 2 ]",), "3", 1),
         ("rated.txt.gz", RATED + "\n\n", ("The soup was cold",), "1", 1),
         ("own.csv", 'Sentence;Sentiment\r\n"Fine; thanks";good\r\n', ("Fine; thanks",), "good", 0),
+        ("own.csv", "text,label\nHello,cafe\u0301\n", ("Hello",), "caf\u00e9", 0),
         ("own.csv", "id,text,target\n1,Hello,0\n", ("Hello",), "0", 0),
         ("own.jsonl", '{"source": "a", "target": "b", "label": true}', ("a", "b"), "true", 0),
         ("own.jsonl", '{"premise": "a", "hypothesis": "b", "label": "no"}', ("a", "b"), "no", 0),
@@ -159,6 +160,7 @@ def test_each_format_is_read(tmp_path, encoding, name, text, texts, label, tree_
     [
         ("a.csv", "", "no labelled rows"),
         ("a.xlsx", "PK", "Save as CSV"),
+        ("a.csv", "text,label\na,good\nb,GOOD\n", "line 3: .*'GOOD' is written 'good' in .*line 2"),
         ("a.csv", "x,y\n1,2\n", "no header row"),
         ("a.csv", "text,label\nhello,\n", "line 2: .*blank"),
         ("a.jsonl", '{"text": "a"}', "line 1: cannot tell"),

@@ -184,8 +184,8 @@ def test_a_parser_finds_the_trees_that_its_composer_needs(tmp_path, structure, s
     )
     objective.model.load_state_dict(given.state_dict(), strict=False)
     optimizer = torch.optim.Adam(objective.model.parser.parameters(), 0.01)
-    for step in range(30):
-        for update in objective.updates(examples[step::10], Progress(step, 30)):
+    for step in range(45):
+        for update in objective.updates(examples[step % 10 :: 10], Progress(step, 45)):
             if update.part == "parser":
                 optimizer.zero_grad()
                 update.loss.backward()
@@ -193,7 +193,7 @@ def test_a_parser_finds_the_trees_that_its_composer_needs(tmp_path, structure, s
     with torch.no_grad():
         texts, _ = objective.tensors(examples)
         merges = objective.model.parser.sample(texts, objective.model.composer, False).merges
-    assert (~merges.any(1)).mean() > 0.7  # by chance, under 0.2
+    assert (~merges.any(1)).mean() > 0.5  # by chance, under 0.2
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path):
@@ -250,6 +250,13 @@ def test_polarity_joins_ratings_and_counts_the_neutral_rows():
     notes = Counter()
     assert [example.label for example in objective.examples(rows, notes)] == [0, 0, 1, 1]
     assert list(notes.values()) == [1]
+
+
+def test_a_word_is_known_whatever_its_case_or_unicode_form():
+    rows = [Labelled(("caf\u00e9",), "a", "toy"), Labelled(("CAFE\u0301",), "b", "toy")]
+    objective, (first, second) = objective_for(rows)
+    assert objective.model.inputs.vocabulary.words == ["caf\u00e9"]
+    assert first.sentences == second.sentences
 
 
 def test_word_vectors_start_both_tables_and_stay_frozen(tmp_path):

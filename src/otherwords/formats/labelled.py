@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from otherwords.errors import InputError
 from otherwords.formats.brackets import has_labels, read_tree
@@ -58,6 +59,7 @@ def read_labelled(
     skipped.warn(str(path))
     if not found:
         raise InputError(f"{path} has no labelled rows. {_NAMING}")
+    _check_spelling(found)
     return list({row[:2]: row for row in found}.values()) if phrases else found
 
 
@@ -67,6 +69,18 @@ def labelled_pairs(records: Iterable[Record]) -> list[Labelled]:
         for record in records
         for wording in record.wordings
     ]
+
+
+def _check_spelling(rows: Iterable[Labelled]) -> None:
+    """A slip would otherwise become a class of its own."""
+    firsts: dict[str, Labelled] = {}
+    for row in rows:
+        first = firsts.setdefault(row.label.casefold().rstrip("."), row)
+        if first.label != row.label:
+            raise InputError(
+                f"{row.where}: the label {row.label[:40]!r} is written {first.label[:40]!r} in "
+                f"{first.where}. Spell it one way."
+            )
 
 
 def _rows(path: str | Path, encoding: str | None) -> Iterator[Row]:
@@ -112,7 +126,7 @@ def _labelled(row: Row, phrases: bool) -> list[Labelled]:
     )
     if not isinstance(label, str | int | float) or not is_text(str(label)):
         raise row.error(f"the label {ascii(label)[:40]} is neither text nor a number. Mend it.")
-    label = str(label).lower() if isinstance(label, bool) else str(label).strip()
+    label = str(label).lower() if isinstance(label, bool) else normalize("NFKC", str(label)).strip()
     label = whole[1] if (whole := _WHOLE_NUMBER.fullmatch(label)) else label
     if not (label and all(texts)):
         raise row.error("a text or the label is blank. Fill it in or remove the row.")

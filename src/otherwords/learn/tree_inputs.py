@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 from otherwords.errors import InputError, ModelError
 from otherwords.formats.datasets.columns import listed
@@ -49,7 +50,7 @@ class Inputs:
         if settings.tokens == "listops":
             words, labels = [token.lower() for token in listops.TOKENS], list(listops.DIGITS)
         else:
-            counts = Counter(token.lower() for row in rows for own in _words(row) for token in own)
+            counts = Counter(_word(token) for row in rows for own in _words(row) for token in own)
             words = sorted(counts, key=lambda word: (-counts[word], word))[: settings.vocabulary]
             labels = sorted({label for row in rows if (label := _class_of(row, settings))})
         if len(labels) < 2:
@@ -77,7 +78,7 @@ class Inputs:
                 "Use rows with a `tree`, or a model of another structure."
             )
         known = self.vocabulary.ids
-        ids = array("i", [known.get(token.lower(), UNK) for token in tokens] or [UNK])
+        ids = array("i", [known.get(_word(token), UNK) for token in tokens] or [UNK])
         return Sentence(ids, None if reference is None else array("H", reference))
 
     def example(self, row: Labelled) -> Example | None:
@@ -109,6 +110,11 @@ class Inputs:
             "This tree classifier is no judge, which must be trained on pairs labelled 0 and 1, "
             "or with `entailment` among the labels. Run it with `otherwords parse`."
         )
+
+
+def _word(token: str) -> str:
+    """As the vocabulary has it."""
+    return normalize("NFC", token).lower()
 
 
 def _words(row: Labelled) -> list[Sequence[str]]:
