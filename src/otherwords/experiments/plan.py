@@ -101,10 +101,9 @@ class Plan:
         for data in self.study.data:
             for name, variant in self.study.variants.items():
                 if data in self.study.data_of(name):
-                    own = self.study.variants.get(variant.leak or name, variant).seeds
-                    seeds = list(
-                        self.seeds or own or self.study.data[data].seeds or self.study.seeds
-                    )
+                    own = self.study.variants.get(variant.leak or name, variant)
+                    listed = own.seeds_on.get(data) or own.seeds or self.study.seeds
+                    seeds = list(self.seeds or listed)
                     seeds += self._begun_seeds(data, name) if found else []
                     runs += [self._run(data, name, seed) for seed in sorted(seeds)]
         return list(dict.fromkeys(runs))

@@ -36,7 +36,6 @@ class Corpus(Section):
     folder: str
     dev: str | None = None
     test: str | None = None
-    seeds: Seeds | None = None
     set: Settings = Field(default={})
 
 
@@ -46,6 +45,7 @@ class Variant(Section):
     leak: Name | None = None
     data: Names | None = None
     seeds: Seeds | None = None
+    seeds_on: dict[Name, Seeds] = Field(default={})
     shared: bool = False
     set: Settings = Field(default={})
     set_on: dict[Name, Settings] = Field(default={})
@@ -55,12 +55,14 @@ class Variant(Section):
     def _every_key_has_a_use(self) -> Self:
         if [self.copies, self.recipe is not None, self.leak is not None].count(True) != 1:
             raise ValueError("give either `recipe` or `copy = true`, or else `leak`")
-        training_keys = sorted(self.model_fields_set & {"seeds", "shared", "set", "set_on"})
+        training_keys = sorted(
+            self.model_fields_set & {"seeds", "seeds_on", "shared", "set", "set_on"}
+        )
         if self.recipe is None and training_keys:
             raise ValueError(
                 f"a {'copy' if self.copies else 'leak'} is not trained; remove `{training_keys[0]}`"
             )
-        if self.shared and self.seeds and len(self.seeds) > 1:
+        if self.shared and (self.seeds_on or len(self.seeds or ()) > 1):
             raise ValueError("a shared variant is trained once; give it one seed")
         return self
 
@@ -81,7 +83,7 @@ class Study(Section):
     @model_validator(mode="after")
     def _data_names_are_known(self) -> Self:
         for name, variant in self.variants.items():
-            for key in ("data", "set_on", "published"):
+            for key in ("data", "seeds_on", "set_on", "published"):
                 known = list(self.data) if key == "data" else self.data_of(name)
                 if unknown := [data for data in getattr(variant, key) or () if data not in known]:
                     raise ValueError(
