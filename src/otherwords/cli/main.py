@@ -17,6 +17,7 @@ from otherwords.cli.compare import compare
 from otherwords.cli.evaluate import evaluate
 from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
+from otherwords.cli.parse import parse
 from otherwords.cli.rewrite import rewrite
 from otherwords.cli.terminal import note
 from otherwords.cli.train import train
@@ -40,6 +41,7 @@ for command in (
     compare,
     analyze,
     chat,
+    parse,
 ):
     app.command()(command)
 

@@ -53,6 +53,11 @@ class Run:
         return self.recipe is not None and self.recipe.trains_a_judge
 
     @property
+    def has_judges_table(self) -> bool:
+        """A tree classifier is no aid to other variants, so the study's `metrics` are its own."""
+        return self.is_judge and not (self.recipe and self.recipe.objective.kind == "trees")
+
+    @property
     def leaks(self) -> bool:
         return self.recipe_name is None and bool(self.parents)
 

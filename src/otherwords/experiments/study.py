@@ -72,6 +72,7 @@ class Study(Section):
     format: Literal[1] = 1
     seeds: Seeds = Field(default=[0])
     metrics: Names = Field(min_length=1)
+    by_seed: Name | None = None
     beams: Annotated[int, Field(ge=1, le=MAX_BEAMS)] | None = None
     data: dict[Name, Corpus] = Field(min_length=1)
     variants: dict[Name, Variant] = Field(min_length=1)

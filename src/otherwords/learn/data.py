@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 def load_records(file: DataFile, seed: int, dialogues: bool = False) -> list[Record]:
     """With `dialogues`, the file may hold those, and then gives its exchanges."""
     read = read_examples if dialogues else read_records
-    records = _sampled(read(file.path, file.encoding), file, seed)
+    records = sampled(read(file.path, file.encoding), file, seed)
     if file.paraphrases_per_row:
         records = [_with_first_listed(record, file.paraphrases_per_row) for record in records]
     records = [pair for record in records for pair in _as_pairs(record)]
@@ -46,7 +46,7 @@ def load_records(file: DataFile, seed: int, dialogues: bool = False) -> list[Rec
 
 
 def load_sentences(file: TextFile, seed: int) -> list[str]:
-    return _sampled(read_sentences(file.path, file.encoding), file, seed)
+    return sampled(read_sentences(file.path, file.encoding), file, seed)
 
 
 def pairs_in(records: Iterable[Record]) -> list[Pair]:
@@ -75,7 +75,7 @@ def texts_of(records: Sequence[Record]) -> list[str]:
     return [text for r in records for text in (r.source, *(w.text for w in r.wordings))]
 
 
-def _sampled(items: list[Item], file: TextFile, seed: int) -> list[Item]:
+def sampled(items: list[Item], file: TextFile, seed: int) -> list[Item]:
     if file.sample and file.sample < len(items):
         return random.Random(seed).sample(items, file.sample)
     return items

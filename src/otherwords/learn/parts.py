@@ -1,11 +1,11 @@
 """Building the objective, and the models in it, that a recipe names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from otherwords.errors import InputError, RecipeError
 from otherwords.formats.pairs import Record
-from otherwords.learn.data import load_sentences, pairs_in, texts_of
+from otherwords.learn.data import load_records, load_sentences, pairs_in, texts_of, without_pairs_of
 from otherwords.learn.generators.dialogue.cvae import Cvae
 from otherwords.learn.generators.dialogue.dialogwae import DialogWae
 from otherwords.learn.generators.dialogue.responder import Responder
@@ -23,7 +23,8 @@ from otherwords.learn.objectives.reinforcing import RougeReinforced
 from otherwords.learn.objectives.variational import VariationalLikelihood
 from otherwords.learn.objectives.wasserstein import Wasserstein
 from otherwords.learn.recipe import Recipe
-from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator
+from otherwords.learn.recipe.data import DataFile
+from otherwords.learn.recipe.models import AnyEvaluator, AnyGenerator, TrainedModel
 from otherwords.learn.recipe.objectives import (
     InverseObjective,
     LikelihoodObjective,
@@ -34,12 +35,41 @@ from otherwords.learn.recipe.objectives import (
     WaeObjective,
     replying_kind,
 )
+from otherwords.learn.recipe.trees import TreeModel, TreeObjective
 from otherwords.learn.yardsticks import build_yardstick
 
+# Each with its rows: `Record`s or, for trees, `Labelled` texts.
+Files = list[tuple[DataFile, list[Any]]]
 
-def build_objective(recipe: Recipe, records: Sequence[Record]) -> RecipeObjective[Any]:
+
+def load_files(recipe: Recipe, on_note: Callable[[str], None]) -> tuple[Files, Files]:
+    """Those of `data.train`, less the excluded pairs, and of `data.dev`."""
+    if isinstance(recipe.objective, TreeObjective):
+        from otherwords.learn.tree_data import load_labelled  # loads Numba
+
+        return load_labelled(recipe.data, recipe.objective, recipe.seed)
+    dialogues, data = isinstance(recipe.objective, Replying), recipe.data
+    train, dev, excluded = (
+        [(file, load_records(file, recipe.seed, dialogues)) for file in files]
+        for files in (data.train, data.dev, data.excluded)
+    )
+    if others := [record for _, records in excluded for record in records]:
+        for place, (file, records) in enumerate(train):
+            train[place] = file, (kept := without_pairs_of(records, others))
+            on_note(f"{file.path}: {len(records) - len(kept):,} rows left out (in data.excluded)")
+    return train, dev
+
+
+def build_objective(recipe: Recipe, records: Sequence[Any]) -> RecipeObjective[Any]:
     """`records` are the training rows. The recipe has checked that its model fits."""
     settings = recipe.objective
+    if isinstance(settings, TreeObjective):
+        from otherwords.learn.tree_parts import build_tree_objective
+
+        named = cast(TreeModel | TrainedModel, recipe.model)
+        return build_tree_objective(
+            named, settings, records, recipe.sampler.batch_size, recipe.seed
+        )
     if isinstance(settings, MatchingObjective):
         evaluator = build_evaluator(cast(AnyEvaluator, recipe.model), texts_of(records))
         return Matching(evaluator, settings, recipe.seed)

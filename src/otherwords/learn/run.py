@@ -19,26 +19,21 @@ from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import RECIPE_FILE
 from otherwords.errors import InputError, RecipeError, TrainingError
 from otherwords.files import write_whole
-from otherwords.formats.pairs import Record
 from otherwords.learn.checkpoint import CHECKPOINT_FILE, RunState, read_state
 from otherwords.learn.curricula.guided import GuidedSampler
 from otherwords.learn.curricula.interface import Sampler
 from otherwords.learn.curricula.planning import PILOT_FOLDER, CurriculaPlan
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.data import load_records, without_pairs_of
 from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.objectives.interface import RecipeObjective
-from otherwords.learn.parts import build_objective
+from otherwords.learn.parts import Files, build_objective, load_files
 from otherwords.learn.recipe import Recipe
-from otherwords.learn.recipe.data import DataFile
 from otherwords.learn.recipe.file import load_recipe, recipe_text
 from otherwords.learn.recipe.objectives import Replying
 from otherwords.learn.recipe.samplers import CurriculaSampler
 
 _LOCK_FILE = ".lock"
-
-_Files = list[tuple[DataFile, list[Record]]]
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,7 @@ def train(
     settings = recipe if isinstance(recipe, Recipe) else load_recipe(recipe, set)
     folder, hardware = Path(output), Hardware(device, threads)
     state = _earlier_state(folder, settings, resume)
-    train_files, dev_files = _files(settings, on_note)
+    train_files, dev_files = load_files(settings, on_note)
     accelerator = accelerator_for(hardware)
 
     torch.manual_seed(settings.seed)
@@ -113,21 +108,9 @@ def train(
         loop.run(state, deadline, on_step)
         if isinstance(sampler, GuidedSampler) or isinstance(settings.objective, Replying):
             _finish(folder, examples, sampler)
+    if reason := objective.stop_reason():
+        on_note(reason)
     return Outcome(folder, state.step, loop.total_steps(state))
-
-
-def _files(recipe: Recipe, on_note: Callable[[str], None]) -> tuple[_Files, _Files]:
-    """The training files, less the excluded pairs, and the dev files."""
-    dialogues, data = isinstance(recipe.objective, Replying), recipe.data
-    train, dev, excluded = (
-        [(file, load_records(file, recipe.seed, dialogues)) for file in files]
-        for files in (data.train, data.dev, data.excluded)
-    )
-    if others := [record for _, records in excluded for record in records]:
-        for place, (file, records) in enumerate(train):
-            train[place] = file, (kept := without_pairs_of(records, others))
-            on_note(f"{file.path}: {len(records) - len(kept):,} rows left out (in data.excluded)")
-    return train, dev
 
 
 def _prepared(
@@ -188,7 +171,7 @@ def _flat(recipe: Recipe) -> dict[str, Any]:
 
 def _examples(
     objective: RecipeObjective[Any],
-    files: _Files,
+    files: Files,
     on_note: Callable[[str], None],
 ) -> list[Any]:
     examples = []
