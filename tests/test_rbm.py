@@ -12,7 +12,7 @@ from otherwords.learn.generators.interface import Prompt
 from otherwords.learn.layers.decoding import Sample
 from otherwords.learn.models import open_evaluator, open_generator
 from otherwords.learn.objectives.interface import Progress
-from otherwords.learn.objectives.irl import curriculum, hinge
+from otherwords.learn.objectives.irl import curriculum, drift, hinge
 from otherwords.learn.objectives.policy_gradient import reinforce, rescaled
 from otherwords.learn.objectives.rbm import Rbm
 from otherwords.learn.objectives.reinforcing import Case, RougeReinforced
@@ -139,6 +139,14 @@ def test_irl_finds_the_generators_fault_with_no_negative_pairs(world, tmp_path, 
     settings += ["objective.evaluator_training.learning_rate=0.003"]
     folder = reinforced(world, "rbm-irl", tmp_path, *settings)
     assert share_mended(folder) >= 0.75
+
+
+def test_irl_brings_back_an_evaluator_whose_scores_have_all_drifted_to_one():
+    logits = torch.full((4,), 30.0, requires_grad=True)
+    of_references, of_samples = logits.sigmoid().chunk(2)
+    (hinge(of_references, of_samples, torch.zeros(2)).sum() + drift(logits)).backward()
+    assert logits.grad.min() > 0.1
+    assert drift(torch.tensor([9.0, -7.0])) == 0
 
 
 def test_irl_warms_up_then_takes_turns_and_keeps_its_evaluator(world, tmp_path):
@@ -285,4 +293,5 @@ def test_the_bundled_study_runs_from_end_to_end(tmp_path, monkeypatch):
     assert {(row["data"], row["variant"]) for row in study.rows} == {
         *(("twitter_url", variant) for variant in on_both),
         *(("quora", v) for v in [*on_both, "seq2seq", "residual-lstm"]),
+        *(("quora", v) for v in ["evaluator-wary", "rbm-sl-wary"]),
     }

@@ -39,6 +39,9 @@ def test_each_corruption_does_what_it_is_named_for():
     made = {name: make(text, other, random.Random(0)) for name, make in CORRUPTIONS.items()}
     assert sorted(tokenize(made["shuffles"])) == sorted(tokenize(text))
     assert made.pop("shuffles") != text
+    repeated = tokenize(made.pop("repetitions"))
+    assert len(repeated) > len(tokenize(text))
+    assert list(dict.fromkeys(repeated)) == tokenize(text)
     assert made == {
         "copies": text,
         "truncations": "How do I get",

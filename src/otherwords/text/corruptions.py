@@ -24,6 +24,14 @@ def _truncated(text: str, other: str, chance: random.Random) -> str:
     return join_like(tokens[: max(len(tokens) // 2, 1)], text)
 
 
+def _repeated(text: str, other: str, chance: random.Random) -> str:
+    """Up to three tokens in a row are said up to three more times."""
+    tokens = tokenize(text)
+    end = chance.randint(1, max(len(tokens), 1))
+    again = tokens[:end][-chance.randint(1, 3) :] * chance.randint(1, 3)
+    return join_like([*tokens[:end], *again, *tokens[end:]], text)
+
+
 def _swapped(text: str, other: str, chance: random.Random) -> str:
     """The word that is most like a name gives way to the other text's."""
     tokens = tokenize(text)
@@ -40,5 +48,6 @@ CORRUPTIONS: dict[str, Corruption] = {
     "copies": _copied,
     "shuffles": _shuffled,
     "truncations": _truncated,
+    "repetitions": _repeated,
     "swaps": _swapped,
 }

@@ -22,6 +22,8 @@ from otherwords.text.tokens import tokenize
 EVALUATOR = "evaluator"  # the part, and the subfolder that it is saved in
 
 _PREFERENCE_RATE = 0.1
+_FREE_MEAN_LOGIT = 2.0
+_DRIFT_WEIGHT = 0.01
 
 
 class InverseRbm(Rbm):
@@ -78,7 +80,8 @@ class InverseRbm(Rbm):
         drawn = (sample.tokens for sample in self.draw(cases, rollouts=0))
         samples = list(map(generator.decode, sources, drawn))
         pairs = list(zip(sources * 2, references + samples, strict=True))
-        of_references, of_samples = self.evaluator.logits(pairs).sigmoid().chunk(2)
+        logits = self.evaluator.logits(pairs)
+        of_references, of_samples = logits.sigmoid().chunk(2)
         slack = of_samples.new_tensor(list(map(rouge, repeat("rougeL"), samples, references)))
         loss = hinge(of_references, of_samples, slack * self.settings.slack).sum() / len(batch)
 
@@ -86,7 +89,7 @@ class InverseRbm(Rbm):
         wins = (of_references > of_samples)[slack < 1].float()
         preference = float(wins.mean()) if len(wins) else float(self.preference)
         self.preference.lerp_(self.preference.new_tensor(preference), _PREFERENCE_RATE)
-        yield Update(loss, {"preference": preference}, EVALUATOR)
+        yield Update(loss + drift(logits), {"preference": preference}, EVALUATOR)
 
     def _admitted(self, batch: Sequence[Case], delta: float) -> Sequence[Case]:
         if not self.settings.curriculum:
@@ -106,6 +109,11 @@ class InverseRbm(Rbm):
 def hinge(of_references: Tensor, of_samples: Tensor, slack: Tensor) -> Tensor:
     """max(0, 1 - ζ + M(X, Ŷ) - M(X, Y))"""
     return (1 - slack + of_samples - of_references).clamp(min=0)
+
+
+def drift(logits: Tensor) -> Tensor:
+    """The hinge sees only differences, so scores can drift to 0 or 1, where it has no slope."""
+    return _DRIFT_WEIGHT * (logits.mean().abs() - _FREE_MEAN_LOGIT).clamp(min=0).square()
 
 
 def curriculum(distances: Tensor, delta: float) -> Tensor:
