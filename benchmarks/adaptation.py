@@ -14,13 +14,14 @@ from pathlib import Path
 
 from benchmarks.results import printed_row
 from benchmarks.samples import draw
-from benchmarks.sheet import Pair, bootstrap_interval, read_marks, write_sheets
+from benchmarks.sheet import bootstrap_interval, read_marks, write_sheets
 from otherwords import Paraphraser, Text
+from otherwords.batching import in_chunks
 from otherwords.engine.generator import Request
 from otherwords.experiments.results import provenance, write_results
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.protect import Sentence, split_and_protect
-from otherwords.text.distance import is_near_copy, new_word_share
+from otherwords.text.distance import new_word_share, without_near_copies
 from otherwords.text.moves import MOVES
 
 CORPUS = "intents/banking77"
@@ -29,21 +30,12 @@ CORPUS = "intents/banking77"
 def sound_drafts(model: str, sentences: Sequence[Sentence], threads: int | None) -> list[list[str]]:
     """For each sentence, the greedy drafts of its moves that break no rule."""
     drafter, _ = Paraphraser(model, threads=threads).load()
-    pools = [Pool(sentence) for sentence in sentences]
-    asked = list(product(pools, MOVES))
+    asked = [(Pool(sentence), move) for sentence, move in product(sentences, MOVES)]
     drafts = drafter.draft([Request(pool.sentence.masked.text, move) for pool, move in asked], 1)
     for (pool, move), [draft] in zip(asked, drafts, strict=True):
         pool.add(draft, (move,))
-    return [[draft.text for draft in pool.candidates if not draft.fault] for pool in pools]
-
-
-def usable(source: str, drafts: Sequence[str], marks: dict[Pair, str]) -> list[str]:
-    """Near-copies of each other count once."""
-    kept: list[str] = []
-    for draft in drafts:
-        if marks[source, draft] == "U" and not any(is_near_copy(draft, other) for other in kept):
-            kept.append(draft)
-    return kept
+    found = in_chunks((pool.candidates[0] for pool, _ in asked), len(MOVES))
+    return [[draft.text for draft in own if not draft.fault] for own in found]
 
 
 def write(arguments: argparse.Namespace) -> None:
@@ -71,24 +63,31 @@ def write(arguments: argparse.Namespace) -> None:
 def collect(arguments: argparse.Namespace) -> None:
     marks = read_marks(arguments.folder)
     record = json.loads((arguments.folder / "drafts.json").read_bytes())
-    sources, rows, first = record["sources"], [], None
+    sources, seed, rows = record["sources"], record["seed"], []
+    drafted = len(sources) * len(MOVES)
+    first: dict[str, list[int]] = {}
     for name, drafts in record["drafts"].items():
-        kept = [usable(source, own, marks) for source, own in zip(sources, drafts, strict=True)]
-        counts = list(map(len, kept))
-        first = first or counts
-        good = [(source, text) for source, own in zip(sources, kept, strict=True) for text in own]
-        paired = list(zip(counts, first, strict=True))
-        low, high = bootstrap_interval(_gain, paired, record["seed"])
+        usable = [
+            [draft for draft in own if marks[source, draft] == "U"]
+            for source, own in zip(sources, drafts, strict=True)
+        ]
+        good = [(source, text) for source, own in zip(sources, usable, strict=True) for text in own]
         figures = {
-            "drafts": len(sources) * len(MOVES),
-            "sound": 100 * sum(map(len, drafts)) / len(sources) / len(MOVES),
-            "usable_per_draft": 100 * len(good) / len(sources) / len(MOVES),
-            "gain": _gain(paired),
-            "gain_low": low,
-            "gain_high": high,
+            "drafts": drafted,
+            "sound": 100 * sum(map(len, drafts)) / drafted,
             "new_words": 100 * sum(new_word_share(*pair) for pair in good) / len(good),
         }
-        rows.append(printed_row(Path(CORPUS).name, name, record["seed"], figures))
+        for figure, kept in [("usable", usable), ("different", map(without_near_copies, usable))]:
+            counts = list(map(len, kept))
+            paired = list(zip(counts, first.setdefault(figure, counts), strict=True))
+            low, high = bootstrap_interval(_gain, paired, seed)
+            figures |= {
+                figure: 100 * sum(counts) / drafted,
+                f"{figure}_gain": _gain(paired),
+                f"{figure}_gain_low": low,
+                f"{figure}_gain_high": high,
+            }
+        rows.append(printed_row(Path(CORPUS).name, name, seed, figures))
     write_results(arguments.output, {**record["origin"], "rows": rows})
 
 
