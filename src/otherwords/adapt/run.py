@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from otherwords.adapt.holding import REHEARSAL_FILE, Tether, written_sets
 from otherwords.adapt.sampling import EngineSupplier
 from otherwords.adapt.verdict import PROBE_FILE, Adaptation, Trial, changed_examples, reward_error
 from otherwords.engine.generator import Int8Generator
@@ -18,15 +19,13 @@ from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
 from otherwords.engine.manifest import ADAPTER_FILE
 from otherwords.errors import InputError, ModelError
 from otherwords.files import appearing_whole, check_can_write
-from otherwords.formats.pairs import read_records, read_utterances
+from otherwords.formats.pairs import read_utterances
 from otherwords.learn.checkpoint import RunState
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.generators.interface import Generator
 from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.models import build_generator
 from otherwords.learn.objectives.rewarded import Rewarded
-from otherwords.learn.objectives.rewordings import rewordings
 from otherwords.learn.recipe.models import TrainedModel
 from otherwords.learn.recipe.training import Training
 from otherwords.pipeline.pipeline import Pipeline
@@ -85,13 +84,16 @@ def adapt(
     )
     generator = build_generator(settings, ())
     moves, least = list(generator.drafting.moves), generator.drafting.min_meaning
-    trial = Trial(held_back, moves, _probes(generator), scorer, least)
+    probes = written_sets(generator, PROBE_FILE)
+    triples = [(own.source, *output) for own in probes for output in own.outputs]
+    trial, tether = Trial(held_back, moves, triples, scorer, least), Tether(generator, probes)
     on_note(f"Measuring the model on {count:,} held-back sentences.")
     started = time.monotonic()
     before, old_drafts = trial.run(engine)
     deadline -= time.monotonic() - started + _REBUILD_SECONDS  # for the same again at the end
 
-    supplier = EngineSupplier(generator, engine, scorer, hardware, seed)
+    rehearsal = written_sets(generator, REHEARSAL_FILE)
+    supplier = EngineSupplier(generator, engine, scorer, rehearsal, hardware, seed)
     sampler = Shuffle([len(s.masked.text) for s in sentences], _BATCH_SOURCES, seed)
     planned = _EPOCHS * sampler.batches_per_epoch
     training = Training(
@@ -108,11 +110,12 @@ def adapt(
         with suppress(KeyboardInterrupt):  # ends training early; what it has learned is judged
             loop.run(state, deadline, on_step)
         on_note("Measuring it again.")
+        share = tether.pull_back()
         after, new_drafts = trial.run(supplier.rebuild())
         seen = min(state.step * _BATCH_SOURCES, len(sentences))
         examples = changed_examples(old_drafts, new_drafts)
         error = reward_error(old_drafts, new_drafts)
-        adaptation = Adaptation(state.step, seen, count, before, after, error, examples)
+        adaptation = Adaptation(state.step, seen, count, before, after, error, examples, share)
         with appearing_whole(folder) as made:
             made.mkdir()
             generator.save(made, set())
@@ -143,12 +146,3 @@ def _sentences(
             f"at least {MIN_SENTENCES} are needed. Add more; a thousand is a good number."
         )
     return list(usable.values())
-
-
-def _probes(generator: Generator) -> list[tuple[str, str, str]]:
-    return [
-        (example.source, output.move, output.text)
-        for example in rewordings(generator, read_records(PROBE_FILE), False, Counter())
-        for output in example.outputs
-        if output.move in generator.drafting.moves
-    ]

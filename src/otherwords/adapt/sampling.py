@@ -12,11 +12,13 @@ from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Manifest
 from otherwords.learn.generators.interface import Generator, Output
 from otherwords.learn.objectives.rewarded import Drawn, Group, Supplier
+from otherwords.learn.objectives.rewordings import Rewordings
 from otherwords.pipeline.interfaces import Scorer
 from otherwords.pipeline.protect import Sentence
 
 # A rebuild takes about as long as one step.
-REBUILD_EVERY = 20
+REBUILD_EVERY = 15
+_REHEARSED = 3  # written sets a step
 
 
 class EngineSupplier(Supplier[Sentence]):
@@ -25,11 +27,13 @@ class EngineSupplier(Supplier[Sentence]):
         generator: Generator,
         at_start: Int8Generator,
         scorer: Scorer,
+        rehearsal: Sequence[Rewordings],
         hardware: Hardware,
         seed: int,
     ) -> None:
         self._generator, self._at_start, self._engine = generator, at_start, at_start
         self._scorer, self._hardware, self._chance = scorer, hardware, random.Random(seed)
+        self._rehearsal = rehearsal
 
     def draw(self, sources: Sequence[Sentence], step: int) -> list[Group]:
         if step and not step % REBUILD_EVERY:
@@ -37,18 +41,21 @@ class EngineSupplier(Supplier[Sentence]):
         drafting = self._generator.drafting
         mender = Mender(self._engine, self._scorer, list(drafting.moves), drafting.min_meaning)
         lessons = mender.lessons(sources, self._chance.getrandbits(31))
-        taught = [(own.sentence.masked.text, own.chosen.items()) for own in lessons if own.chosen]
-        asked = [(text, move, own.masked) for text, chosen in taught for move, own in chosen]
+        taught = [
+            (
+                lesson.sentence.masked.text,
+                {Output(m, own.masked): own.assessed.reward for m, own in lesson.chosen.items()},
+            )
+            for lesson in lessons
+            if lesson.chosen
+        ]
+        rehearsed = self._chance.sample(self._rehearsal, min(_REHEARSED, len(self._rehearsal)))
+        taught += [(own.source, dict.fromkeys(own.outputs, 1.0)) for own in rehearsed]
+        asked = [(source, *output) for source, rewards in taught for output in rewards]
         at_start = map(sum, self._at_start.log_probabilities(asked))
         return [
-            Group(
-                text,
-                [
-                    Drawn(Output(move, own.masked), own.assessed.reward, next(at_start))
-                    for move, own in chosen
-                ],
-            )
-            for text, chosen in taught
+            Group(source, [Drawn(*rewarded, next(at_start)) for rewarded in rewards.items()])
+            for source, rewards in taught
         ]
 
     def rebuild(self) -> Int8Generator:

@@ -20,7 +20,7 @@ FORMAT = 1
 PROBE_FILE = Path(__file__).with_name("probe.jsonl")
 
 # How far each check outside the reward may slip, as any update moves it a little.
-_LOSS_SLACK = 0.1  # a share of the loss
+LOSS_SLACK = 0.1  # a share of the loss
 _DIFFERENT_SLACK = 0.1  # a share of the drafts that pass and differ
 _REPETITION_SLACK = 2.0  # points
 _LENGTH_SLACK = 0.05  # a share of the source's length
@@ -58,6 +58,7 @@ class Adaptation:
     after: Standing
     reward_error: float  # the standard error of the reward's rise
     examples: list[Example]
+    share_kept: float = 1.0  # of the way from the old weights to the tuned ones
 
     @property
     def objections(self) -> list[str]:
@@ -65,7 +66,7 @@ class Adaptation:
         tests = {
             "the reward has not risen": after.reward <= before.reward + self.reward_error,
             "sentences of other fields have become less likely": (
-                after.probe_loss > before.probe_loss * (1 + _LOSS_SLACK)
+                after.probe_loss > before.probe_loss * (1 + LOSS_SLACK)
             ),
             "fewer different paraphrases pass": (
                 after.different < before.different * (1 - _DIFFERENT_SLACK)

@@ -64,6 +64,8 @@ def adapt(
 
 def _show(adaptation: "Adaptation", output: str) -> None:
     show(f"Trained for {adaptation.steps:,} steps, on {adaptation.sentences_seen:,} sentences.")
+    if adaptation.share_kept < 1:
+        show(f"Kept {adaptation.share_kept:.0%} of the change, for the sake of other fields.")
     show(f"\n{f'On {adaptation.held_back:,} held back':26}{'before':>8}{'after':>8}")
     for name, label in _ROWS.items():
         before, after = getattr(adaptation.before, name), getattr(adaptation.after, name)

@@ -51,11 +51,7 @@ class Rewarded(Objective[Source]):
         divergence = log_p.detach() - at_start
         weights = (rewards - self.hold * divergence).clamp(min=0)
         loss = -(weights * scored.emphasised(_NEW_WORD_WEIGHT, _DEPARTURE_WEIGHT)).sum()
-        logged = {
-            "reward": float(rewards.mean()),
-            "divergence": float(divergence.mean()),
-            "outputs_a_source": len(rewards) / len(batch),
-        }
+        logged = {"reward": float(rewards.mean()), "divergence": float(divergence.mean())}
         yield Update(loss / scored.length.sum(), logged)
 
     def save(self, folder: Path) -> None:
