@@ -3,17 +3,23 @@ import signal
 from dataclasses import replace
 
 import pytest
+import torch
 
 from otherwords import InputError, ModelError, Paraphraser, Text
 from otherwords.adapt import run, sampling
+from otherwords.adapt.holding import Tether, written_sets
+from otherwords.adapt.mending import Mender
 from otherwords.adapt.reward import assess
 from otherwords.adapt.verdict import Adaptation, Standing
 from otherwords.cli.adapt import adapt as command
 from otherwords.engine.generator import Hypothesis
+from otherwords.formats.pairs import read_records
+from otherwords.learn.models import build_generator
+from otherwords.learn.recipe.models import TrainedModel
 from otherwords.learn.run import train
 from otherwords.pipeline.protect import split_and_protect
 from tests import toys
-from tests.scripted import offering
+from tests.scripted import Scripted, offering
 
 ROWS = [row for half in toys.sets() for row in half]
 
@@ -30,6 +36,31 @@ def test_the_reward_is_meaning_times_change_times_intact():
     hypotheses = [*(Hypothesis(text, 0) for text in drafts), Hypothesis(drafts[0], 0, False)]
     rewards = [own.reward for own in assess([(sentence, h) for h in hypotheses], offering())]
     assert rewards == pytest.approx([0.99, 0.99 * 0.2 / 0.3, 0.1, 0, 0, 0])
+
+
+def test_each_move_is_taught_its_best_output_that_passes_and_differs():
+    (sentence,) = split_and_protect(Text("Send the parcel to my sister by Friday."), ())
+    worded, ordered = (
+        "Post the package to my sister by Friday.",
+        "By Friday, send the parcel to my sister.",
+    )
+    sampled = "Ship the box to my sister by Friday."
+    greedy = {
+        "light": worded,
+        "words": worded,
+        "order": ordered,
+        "both": "It is never sent by Friday.",
+    }
+    engine = Scripted(lambda _, move: [greedy[move]])
+    samples = [Hypothesis(text, 0) for text in ("Never ship it by Monday.", worded, sampled)]
+    engine.sample = lambda requests, count, seed: [samples for _ in requests]
+    (lesson,) = Mender(engine, engine, list(greedy), 0.85).lessons([sentence], 0)
+    assert {move: own.masked for move, own in lesson.chosen.items()} == {
+        "light": worded,
+        "words": sampled,
+        "order": ordered,
+        "both": "By Friday, post the package to my sister.",
+    }
 
 
 @pytest.mark.parametrize(
@@ -103,6 +134,28 @@ def test_a_damaged_model_is_not_kept(careless, sentences, tmp_path, monkeypatch)
     assert (
         len({(f / "adapter.safetensors").read_bytes() for f in (careless, tmp_path / "new")}) == 1
     )
+
+
+@pytest.mark.parametrize(("growth", "share"), [(1.001, 1.0), (-9.0, 0.4)])
+def test_only_a_harmful_change_is_pulled_back(toy_generator, tmp_path, growth, share):
+    generator = build_generator(TrainedModel(kind="trained", start_from=str(toy_generator)), ())
+    tether = Tether(
+        generator, written_sets(generator, toys.write_jsonl(tmp_path / "a.jsonl", ROWS[:5]))
+    )
+    trainable = [p for p in generator.parameters() if p.requires_grad]
+    start = trainable[0].detach().clone()
+    for weights in trainable:
+        weights.data *= growth
+    assert tether.pull_back() == share
+    assert torch.allclose(trainable[0], start * (1 + share * (growth - 1)), atol=1e-6)
+
+
+def test_no_probe_is_rehearsed():
+    probes, rehearsed = (
+        {record.source for record in read_records(file)}
+        for file in (run.PROBE_FILE, run.REHEARSAL_FILE)
+    )
+    assert probes.isdisjoint(rehearsed)
 
 
 def test_bad_requests_are_refused_before_anything_is_written(toy_generator, sentences, tmp_path):
