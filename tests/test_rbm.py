@@ -289,9 +289,9 @@ def test_the_bundled_study_runs_from_end_to_end(tmp_path, monkeypatch):
     settings = ["training.max_steps=1", "sampler.batch_size=2"]
     study = compare("rbm", data=tmp_path, output=tmp_path / "out", set=settings, sample=2)
     assert study.finished
-    on_both = ["copy", "pointer", "pointer-further", "evaluator", "rl-rouge", "rbm-sl", "rbm-irl"]
+    on_both = ["copy", "pointer", "evaluator", "rl-rouge", "rbm-sl", "rbm-irl"]
     assert {(row["data"], row["variant"]) for row in study.rows} == {
         *(("twitter_url", variant) for variant in on_both),
         *(("quora", v) for v in [*on_both, "seq2seq", "residual-lstm"]),
-        *(("quora", v) for v in ["evaluator-wary", "rbm-sl-wary"]),
+        *(("quora", v) for v in ["pointer-further", "evaluator-wary", "rbm-sl-wary"]),
     }
