@@ -27,6 +27,8 @@ models: $(VENV)/.dev
 		cp runs/judge-4/$$file src/otherwords/models/judge/; \
 		cp runs/paraphraser-5/$$file src/otherwords/models/paraphraser/; \
 	done
+	$(BIN)/otherwords train reviser-1 -o runs/reviser-1 --resume
+	cd runs/reviser-1 && cp adapter.safetensors otherwords.json recipe.toml ../../src/otherwords/models/reviser/
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -5,11 +5,12 @@ from unittest.mock import patch
 import pytest
 import torch
 
+from benchmarks.draft_attention import last_attention
 from otherwords import InputError, Paraphraser, RecipeError
 from otherwords.engine.generator import Hypothesis
 from otherwords.experiments.compare import compare
 from otherwords.experiments.evaluate import evaluate
-from otherwords.learn.diagnostics import pass_figures
+from otherwords.learn.diagnostics import pass_figures, reference_figures
 from otherwords.learn.generators.interface import Prompt, Tokens
 from otherwords.learn.layers.attention import ProjectedAttention
 from otherwords.learn.layers.beam import beam_search
@@ -221,6 +222,22 @@ def test_it_learns_and_its_outputs_do_not_depend_on_the_references(learned, tmp_
         for file in ("out.jsonl", "again.jsonl")
     )
     assert first == second
+
+
+def test_unknown_words_are_counted_and_a_draw_of_z_is_scored(learned):
+    model, sources = open_generator(learned["iterdec2"]).eval(), [r["source"] for r in TRAIN[:4]]
+    right = reference_figures(model, sources, [[row["order"]] for row in TRAIN[:4]])
+    wrong = reference_figures(model, sources, [["box zebra"]] * 4)
+    assert (right["unknown_words"], wrong["unknown_words"]) == (0, 50)
+    assert right["drawn_bleu4"] > 50 > wrong["drawn_bleu4"]
+
+
+def test_the_attention_picture_has_a_row_a_word_and_a_column_a_draft_word(learned):
+    row = TRAIN[0]
+    written, draft, weights = last_attention(open_generator(learned["iterdec2"]), row["source"])
+    assert written[:-1] == draft[:-1] == row["order"].split()
+    assert weights.sum(1).tolist() == pytest.approx([1] * len(written), abs=1e-5)
+    assert weights.shape[1] == len(draft)
 
 
 def test_explain_shows_each_decoders_sentence(learned, toy_judge):

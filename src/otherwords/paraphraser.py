@@ -12,7 +12,8 @@ class Paraphraser(Pipeline):
     """Says a text in other words, and checks that it still means the same.
 
     `model` and `judge` are each a bundled name, a folder or a hub name; the judge defaults to
-    the one that the model was calibrated with. The weights load on first use.
+    the one that the model was calibrated with. With `second_pass`, or a `reviser` of your own,
+    drafts are revised for a sentence that is short of paraphrases. The weights load on first use.
     """
 
     def augment(

@@ -48,6 +48,8 @@ def augment(
     as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
     model: options.Generator = DEFAULT_GENERATOR,
     judge: options.OtherJudge = None,
+    second_pass: options.SecondPass = False,
+    reviser: options.OtherReviser = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
@@ -56,7 +58,9 @@ def augment(
     FILE is Rasa YAML or a folder of it, CSV, TSV, xlsx, JSON Lines, JSON, CoNLL, an Alexa
     interaction model, a Dialogflow ES export, or plain lines.
     """
-    paraphraser = otherwords.Paraphraser(model, judge=judge, device=device, threads=threads)
+    paraphraser = otherwords.Paraphraser(
+        model, judge=judge, second_pass=second_pass, reviser=reviser, device=device, threads=threads
+    )
     try:
         with progress_bar("Examples") as update:
             summary = paraphraser.augment(

@@ -36,6 +36,12 @@ Generator = Annotated[str, Option(metavar="NAME", help="A bundled name, a folder
 OtherJudge = Annotated[
     str | None, Option(metavar="NAME", help="A judge other than the model's own.")
 ]
+SecondPass = Annotated[
+    bool, Option("--second-pass", help="Revise the drafts of a sentence that has too few.")
+]
+OtherReviser = Annotated[
+    str | None, Option(metavar="NAME", help="Run the second pass with this model.")
+]
 Vectors = Annotated[
     str | None, Option(metavar="FILE", help="GloVe or word2vec vectors, in place of fitted ones.")
 ]

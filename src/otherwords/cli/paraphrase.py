@@ -39,12 +39,16 @@ def paraphrase(
     as_json: options.Json = False,
     model: options.Generator = DEFAULT_GENERATOR,
     judge: options.OtherJudge = None,
+    second_pass: options.SecondPass = False,
+    reviser: options.OtherReviser = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
     """Say each text in other words."""
     check_one_source(bool(texts), input_path, encoding)
-    paraphraser = otherwords.Paraphraser(model, judge=judge, device=device, threads=threads)
+    paraphraser = otherwords.Paraphraser(
+        model, judge=judge, second_pass=second_pass, reviser=reviser, device=device, threads=threads
+    )
     is_alone = len(texts or ()) == 1
 
     def handle(batch: Sequence[str | Text]) -> None:

@@ -34,6 +34,8 @@ def rewrite(
     encoding: options.Encoding = None,
     model: options.Generator = DEFAULT_GENERATOR,
     judge: options.OtherJudge = None,
+    second_pass: options.SecondPass = False,
+    reviser: options.OtherReviser = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
@@ -52,7 +54,9 @@ def rewrite(
         document.check_output(target, overwrite)
     is_plain = extension(file) == ".txt" if plain is None else plain
 
-    paraphraser = otherwords.Paraphraser(model, judge=judge, device=device, threads=threads)
+    paraphraser = otherwords.Paraphraser(
+        model, judge=judge, second_pass=second_pass, reviser=reviser, device=device, threads=threads
+    )
     with progress_bar("Sentences") as update:
         new = rewrite_document(
             paraphraser,

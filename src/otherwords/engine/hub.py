@@ -11,6 +11,7 @@ from otherwords.errors import ModelError
 BUNDLED = Path(__file__).parents[1] / "models"
 DEFAULT_GENERATOR = "paraphraser"
 DEFAULT_JUDGE = "judge"
+DEFAULT_REVISER = "reviser"
 CONFIG_FILE = "config.json"
 BASE_FILES = (CONFIG_FILE, "tokenizer.json", "model.safetensors")
 

@@ -38,6 +38,7 @@ class Drafting:
     stand_ins: int
     judge: str
     min_meaning: float
+    revises: bool = False  # it reads a draft with its source, and serves only as a second pass
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class Manifest:
         if drafting := self.drafting:
             expected += [(drafting.prompt, str), (drafting.moves, dict), (drafting.judge, str)]
             expected += [(drafting.min_meaning, int | float), (drafting.stand_ins, int)]
+            expected += [(drafting.revises, bool)]
         for value, kind in expected:
             if not isinstance(value, kind):
                 raise TypeError(f"{value!r} is the wrong kind of value")

@@ -10,6 +10,7 @@ from otherwords.engine.generator import Hypothesis
 from otherwords.learn.generators.variational import Variational
 from otherwords.learn.generators.words import NO_TOKEN
 from otherwords.learn.tensors import padded
+from otherwords.learn.vocabulary import UNK
 from otherwords.metrics.bleu import corpus_bleu, sentence_bleu
 
 _ACTIVE_VARIANCE = 0.01
@@ -34,6 +35,22 @@ def latent_figures(model: Variational, pairs: Sequence[tuple[str, str]]) -> dict
         "kl": float(torch.cat([posterior.divergence() for posterior in posteriors]).sum(1).mean()),
         "active_dimensions": float((means.var(0, correction=0) > _ACTIVE_VARIANCE).sum()),
         "distinct_in_10": fmean(distinct),
+    }
+
+
+@torch.no_grad()
+def reference_figures(
+    model: Variational, sources: Sequence[str], references: Sequence[Sequence[str]]
+) -> dict[str, float]:
+    """What the model cannot write, and how it scores at a draw of z in place of the mean."""
+    drawn = []
+    for batch in in_chunks(sources, _PAIRS_AT_ONCE):
+        noise = torch.cat([model.noise_of(source, 1) for source in batch])
+        drawn += [hypothesis.text for [hypothesis] in model.drawn(batch, noise)]
+    ids = [index for own in references for text in own for index in model.encode("", text)[:-1]]
+    return {
+        "unknown_words": 100 * ids.count(UNK) / max(len(ids), 1),
+        "drawn_bleu4": corpus_bleu(drawn, references, 4),
     }
 
 

@@ -20,6 +20,7 @@ from otherwords.learn.objectives.likelihood import Likelihood
 from otherwords.learn.objectives.matching import Matching
 from otherwords.learn.objectives.rbm import Rbm
 from otherwords.learn.objectives.reinforcing import RougeReinforced
+from otherwords.learn.objectives.revising import Revising
 from otherwords.learn.objectives.variational import VariationalLikelihood
 from otherwords.learn.objectives.wasserstein import Wasserstein
 from otherwords.learn.recipe import Recipe
@@ -75,6 +76,12 @@ def build_objective(recipe: Recipe, records: Sequence[Any]) -> RecipeObjective[A
         return Matching(evaluator, settings, recipe.seed)
     paired = [record for record in records if any(w.usable for w in record.wordings)]
     generator = build_generator(cast(AnyGenerator, recipe.model), texts_of(paired))
+    if isinstance(settings, LikelihoodObjective) and settings.kind == "revising":
+        if not generator.is_steered:
+            raise RecipeError("A reviser is an adapter. Use model.start_from = 'paraphraser'.")
+        return Revising(generator, settings, records)
+    if generator.drafting.revises:
+        raise RecipeError("That model revises drafts. Use objective.kind = 'revising'.")
     if isinstance(settings, Replying) or isinstance(generator, Responder):
         return _replying(recipe, generator, paired)
     if isinstance(settings, VariationalObjective):

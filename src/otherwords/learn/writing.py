@@ -8,7 +8,12 @@ from otherwords.batching import in_chunks
 from otherwords.engine.generator import Hypothesis, Request
 from otherwords.engine.hardware import Hardware
 from otherwords.errors import InputError
-from otherwords.learn.diagnostics import latent_figures, leaked_outputs, pass_figures
+from otherwords.learn.diagnostics import (
+    latent_figures,
+    leaked_outputs,
+    pass_figures,
+    reference_figures,
+)
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.generators.interface import Generator, Prompt
 from otherwords.learn.generators.variational import Variational
@@ -56,7 +61,7 @@ def write_outputs(
     outputs = best_outputs(model, sources, beams)
     figures = pass_figures(outputs, references)
     if isinstance(model, Variational):
-        figures |= latent_figures(model, pairs)
+        figures |= latent_figures(model, pairs) | reference_figures(model, sources, references)
     return [output.text for output in outputs], figures
 
 

@@ -10,19 +10,20 @@ from otherwords.batching import in_chunks
 from otherwords.engine.cache import built_model
 from otherwords.engine.generator import Int8Generator, choose_device
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
+from otherwords.engine.hub import DEFAULT_GENERATOR, DEFAULT_REVISER, open_model
 from otherwords.errors import InputError, ModelError
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter, Scorer
 from otherwords.pipeline.judge import Judge
 from otherwords.pipeline.options import BATCH_TEXTS, MAX_TEXT_CHARACTERS, Options, as_text
-from otherwords.pipeline.protect import split_and_protect
+from otherwords.pipeline.protect import check_stand_ins, split_and_protect
 from otherwords.pipeline.results import Result
+from otherwords.pipeline.reviser import Reviser
 from otherwords.pipeline.search import Search
+from otherwords.pipeline.second_pass import SecondPass
 from otherwords.pipeline.select import select
 from otherwords.text.moves import MOVES
 from otherwords.text.spans import Text
-from otherwords.text.standins import SCHEME
 
 # With a seed, this many times `n` are sought, so that there is something to choose from.
 _SEEDED_SURPLUS = 2
@@ -34,6 +35,8 @@ class Pipeline:
         model: str | Path = DEFAULT_GENERATOR,
         *,
         judge: str | Path | Judge | None = None,
+        second_pass: bool = False,
+        reviser: str | Path | None = None,
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
@@ -45,8 +48,12 @@ class Pipeline:
             choose_device(self._hardware)
         assert self._manifest.drafting, "a generator's manifest is read with its drafting"
         self._drafting = self._manifest.drafting
-        if self._drafting.stand_ins != SCHEME:
-            raise ModelError(f"{model} was trained with later stand-ins. Upgrade otherwords.")
+        check_stand_ins(model, self._drafting)
+        if self._drafting.revises:
+            raise ModelError(f"{model} only revises drafts. Give it as --reviser, not as --model.")
+        self.reviser = None
+        if second_pass or reviser is not None:
+            self.reviser = Reviser(DEFAULT_REVISER if reviser is None else reviser, self._hardware)
         if not isinstance(judge, Judge):
             judge = Judge(self._drafting.judge if judge is None else judge, threads=threads)
         self.judge = judge
@@ -56,7 +63,8 @@ class Pipeline:
     @property
     def identity(self) -> str:
         """Differs between pipelines whose models differ."""
-        return repr((self._folder.resolve(), self._manifest, self.judge.folder.resolve()))
+        others = [model.folder.resolve() for model in (self.judge, self.reviser) if model]
+        return repr((self._folder.resolve(), self._manifest, *others))
 
     def paraphrase(
         self,
@@ -117,6 +125,8 @@ class Pipeline:
                 f"The model {self._folder} was not trained to change {change}. "
                 "Use the change any, or train it on such pairs."
             )
+        if self.reviser:
+            self.reviser.revisions(change)  # refuses now, not halfway through a file
         return moves
 
     def _batch(self, texts: Sequence[Text], options: Options, moves: list[str]) -> list[Result]:
@@ -139,4 +149,8 @@ class Pipeline:
                 pool.sentence = replace(pool.sentence, obstacle="too_long")
         wanted = options.n * (1 if options.seed is None else _SEEDED_SURPLUS)
         search = Search(drafter, scorer, moves, self.pass_mark(options), wanted)
-        search.fill([pool for pool in pools if not pool.sentence.obstacle])
+        pools = [pool for pool in pools if not pool.sentence.obstacle]
+        search.fill(pools)
+        if self.reviser and (short := search.short(pools)):
+            revisions = self.reviser.revisions(options.change)
+            SecondPass(search, self.reviser.load(), revisions).fill(short)

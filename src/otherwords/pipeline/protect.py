@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from otherwords.engine.manifest import Drafting
 from otherwords.engine.tokens import MAX_SOURCE_TOKENS
+from otherwords.errors import ModelError
 from otherwords.pipeline.results import Shortfall
 from otherwords.text import lexicon
 from otherwords.text.distance import words
@@ -11,7 +14,7 @@ from otherwords.text.entities import find_entities, free_words
 from otherwords.text.language import is_foreign
 from otherwords.text.sentences import find_sentences
 from otherwords.text.spans import Span, Text
-from otherwords.text.standins import Masked, mask
+from otherwords.text.standins import SCHEME, Masked, mask
 from otherwords.text.style import Style, with_plain_casing
 
 
@@ -28,6 +31,11 @@ class Sentence:
         """A draft in this sentence's style, with the originals back; and where each slot starts."""
         curly = "’" in self.text and "'" not in self.text
         return self.masked.restore(self.style.apply(draft), curly=curly)
+
+
+def check_stand_ins(model: str | Path, drafting: Drafting) -> None:
+    if drafting.stand_ins != SCHEME:
+        raise ModelError(f"{model} was trained with later stand-ins. Upgrade otherwords.")
 
 
 def split_and_protect(source: Text, keep: Sequence[str]) -> list[Sentence]:

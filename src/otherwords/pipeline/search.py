@@ -47,18 +47,25 @@ class Search:
     def fill(self, pools: Sequence[Pool]) -> None:
         """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
         for round_ in _FREE_ROUNDS if FREE in self.moves else _ROUNDS:
-            pools = [pool for pool in pools if self._missing(pool)]
+            pools = self.short(pools)
             if round_.last_resort:
                 pools = [pool for pool in pools if not pool.best(1)]
-            self._draft(pools, round_)
-            self._judge(pools)
-            self._splice([pool for pool in pools if self._missing(pool)])
-            self._judge(pools)
+            self.draft(pools, round_)
+            self.assess(pools)
+
+    def short(self, pools: Sequence[Pool]) -> list[Pool]:
+        return [pool for pool in pools if self._missing(pool)]
+
+    def assess(self, pools: Sequence[Pool]) -> None:
+        """Judge the new drafts and then, where those are too few, their splices."""
+        self._judge(pools)
+        self._splice(self.short(pools))
+        self._judge(pools)
 
     def _missing(self, pool: Pool) -> int:
         return self.wanted - len(pool.best(self.wanted))
 
-    def _draft(self, pools: Sequence[Pool], round_: Round) -> None:
+    def draft(self, pools: Sequence[Pool], round_: Round) -> None:
         asked = [
             (pool, Request(pool.sentence.masked.text, move, opening))
             for pool in pools

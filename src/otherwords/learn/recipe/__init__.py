@@ -98,8 +98,11 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _best_can_be_told(self) -> Self:
         figures = ("loss", *(("accuracy", "auc") if self.trains_a_judge else ("rouge1", "bleu2")))
-        if isinstance(self.objective, Replying) and self.training.keep_best not in (None, "loss"):
-            raise ValueError("a dialogue model's `training.keep_best` must be loss")
+        if self.training.keep_best not in (None, "loss"):
+            if isinstance(self.objective, Replying):
+                raise ValueError("a dialogue model's `training.keep_best` must be loss")
+            if self.objective.kind == "revising":
+                raise ValueError("a reviser's `training.keep_best` must be loss")
         if self.training.keep_best not in (None, *figures):
             raise ValueError(f"`training.keep_best` must be one of {', '.join(figures)}")
         if self.training.keep_best and not self.data.dev:

@@ -11,10 +11,16 @@ from otherwords.learn.recipe.trees import TreeObjective
 
 
 class LikelihoodObjective(Section):
-    kind: Literal["likelihood"]
+    kind: Literal["likelihood", "revising"]
     new_word_weight: Positive = 1.0
     departure_weight: Positive = 1.0
     unlikelihood: Weight = 0.0
+
+    @model_validator(mode="after")
+    def _no_key_is_idle(self) -> Self:
+        if self.kind == "revising":
+            self.refuse_idle(["unlikelihood"], "in revising, which learns to mend bad wordings")
+        return self
 
 
 class VariationalObjective(Section):
