@@ -1,6 +1,7 @@
 """From a file of sentences to a model folder."""
 
 import json
+import math
 import random
 import shutil
 import tempfile
@@ -108,7 +109,7 @@ def adapt(
         objective, run = Rewarded(generator, supplier, _HOLD), Path(scratch)
         loop = Loop(objective, sentences, (), sampler, training, planned, accelerator, run)
         with suppress(KeyboardInterrupt):  # ends training early; what it has learned is judged
-            loop.run(state, deadline, on_step)
+            loop.run(state, deadline, _paced(on_step, deadline))
         on_note("Measuring it again.")
         share = tether.pull_back()
         after, new_drafts = trial.run(supplier.rebuild())
@@ -124,6 +125,17 @@ def adapt(
             shutil.copyfile(run / METRICS_FILE, made / METRICS_FILE)
             (made / REPORT_FILE).write_text(json.dumps(adaptation.to_dict(), indent=2) + "\n")
     return adaptation
+
+
+def _paced(on_step: OnStep, deadline: float) -> OnStep:
+    """Tells, as the total, how many steps the time allows at the pace so far."""
+    started = time.monotonic()
+
+    def paced(step: int, planned: int, figures: dict[str, float]) -> None:
+        in_time = step * (deadline - started) / (time.monotonic() - started)
+        on_step(step, math.ceil(max(step, min(planned, in_time))), figures)
+
+    return paced
 
 
 def _sentences(
