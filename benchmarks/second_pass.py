@@ -30,7 +30,7 @@ from otherwords.text.moves import MOVES
 
 DATA = "sentences"
 OPTIONS = Options(N, "any", (), None, None, explain=False)
-# The control's rounds, by their yield for the time on dev.
+# The control's rounds: first, beams for the moves that the pipeline runs only greedily.
 MORE_ROUNDS = (
     Round(("words",), beams=4),
     Round(("both",), beams=4),

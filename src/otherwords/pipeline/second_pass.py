@@ -8,17 +8,13 @@ from otherwords.pipeline.candidates import Candidate, Pool
 from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.interfaces import Drafter
 from otherwords.pipeline.search import Search
+from otherwords.text.distance import change
 from otherwords.text.revisions import REVISIONS, with_source
 
-
-@dataclass(frozen=True)
-class Revision:
-    name: str
-    drafts: int  # of a sentence, at most
-    beams: int = 1
-
-
-_ROUNDS = (Revision("reword", 2), Revision("mend", 2), Revision("reorder", 1))
+# Those that yield most come first.
+_ROUNDS = ("reword", "mend", "reorder")
+# The reviser's best output is often the draft again, so the runners-up matter.
+_BEAMS = 4
 
 
 @dataclass(frozen=True)
@@ -26,38 +22,33 @@ class SecondPass:
     search: Search
     reviser: Drafter
     allowed: Sequence[str]
-    rounds: Sequence[Revision] = _ROUNDS
 
     def fill(self, pools: Sequence[Pool]) -> None:
         """A revision is checked and judged against the source, as any draft is."""
-        for round_ in self.rounds:
-            if round_.name in self.allowed:
+        for revision in _ROUNDS:
+            if revision in self.allowed:
                 pools = self.search.short(pools)
-                self._revise(pools, round_)
+                self._revise(pools, revision)
                 self.search.assess(pools)
 
-    def _revise(self, pools: Sequence[Pool], round_: Revision) -> None:
-        asked = [
-            (pool, draft, shown)
-            for pool in pools
-            for draft in _worth_revising(pool, round_.name)[: round_.drafts]
-            if self.reviser.can_read(
-                shown := with_source(draft.raw.text, pool.sentence.masked.text)
-            )
-        ]
-        requests = [Request(shown, REVISIONS[round_.name]) for _, _, shown in asked]
-        answers = self.reviser.draft(requests, round_.beams)
+    def _revise(self, pools: Sequence[Pool], revision: str) -> None:
+        chosen = [(pool, draft) for pool in pools if (draft := _worth_revising(pool, revision))]
+        shown = [(p, d, with_source(d.raw.text, p.sentence.masked.text)) for p, d in chosen]
+        asked = [(pool, draft, text) for pool, draft, text in shown if self.reviser.can_read(text)]
+        requests = [Request(text, REVISIONS[revision]) for _, _, text in asked]
+        answers = self.reviser.draft(requests, _BEAMS)
         for (pool, draft, _), hypotheses in zip(asked, answers, strict=True):
             for hypothesis in hypotheses:
-                pool.add(hypothesis, (*draft.moves, round_.name))
+                pool.add(hypothesis, (*draft.moves, revision))
 
 
-def _worth_revising(pool: Pool, revision: str) -> list[Candidate]:
-    """The likeliest to give a new paraphrase come first."""
+def _worth_revising(pool: Pool, revision: str) -> Candidate | None:
+    """The draft that is likeliest to give a new paraphrase."""
     if revision == "mend":
         rejected = [d for d in pool.candidates if d.fault and d.meaning is not None]
-        return sorted(rejected, key=lambda draft: -(draft.meaning or 0.0))
+        return max(rejected, key=lambda draft: draft.meaning or 0.0, default=None)
+    if passed := pool.best(len(pool.candidates)):
+        # Reorder first, then reword; and reorder one that still has the source's shape.
+        return max(passed, key=lambda draft: ("order" in draft.moves) == (revision == "reword"))
     timid = [draft for draft in pool.candidates if draft.fault == TOO_CLOSE]
-    sound = pool.best(len(pool.candidates)) + timid
-    # Reorder first, then reword; a draft that has its new shape is not reordered again.
-    return sorted(sound, key=lambda draft: ("order" in draft.moves) != (revision == "reword"))
+    return max(timid, key=lambda draft: change(pool.sentence.text, draft.text), default=None)
