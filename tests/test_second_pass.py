@@ -131,11 +131,12 @@ def test_a_reviser_learns_to_reword_a_draft_in_its_new_order(toy_generator, toy_
     assert sum(text == reworded(row["order"]) for text, row in zip(written, rows, strict=True)) >= 6
 
 
-def test_the_command_runs_a_second_pass(command, toy_generator, toy_reviser):
-    models = ["--model", toy_generator, "--reviser", toy_reviser]
-    done = command("paraphrase", "open the door today", "-n", 9, "--explain", "--json", *models)
-    moves = [draft["move"] for draft in json.loads(done.stdout)["drafts"]]
-    assert any(move.rpartition("+")[2] in REVISIONS for move in moves)
+@pytest.mark.shipped
+def test_the_command_runs_the_shipped_reviser(command):
+    texts = ["What do people think of jazz music?", "The council rejected the plan."]
+    done = command("paraphrase", *texts, "-n", 8, "--second-pass", "--explain", "--json")
+    drafts = [draft for line in done.stdout.splitlines() for draft in json.loads(line)["drafts"]]
+    assert any(draft["kept"] for draft in drafts if set(draft["move"].split("+")) & set(REVISIONS))
 
 
 def test_a_reviser_and_a_generator_are_not_mistaken(workshop, toy_generator, toy_reviser):
