@@ -7,13 +7,12 @@ from dataclasses import replace
 from otherwords.formats.pairs import Record, Wording
 from otherwords.learn.generators.interface import Generator, Output
 from otherwords.learn.objectives.likelihood import Likelihood
-from otherwords.learn.objectives.rewordings import Rewordings
+from otherwords.learn.objectives.rewordings import Rewordings, with_stand_ins
 from otherwords.learn.recipe.objectives import LikelihoodObjective
 from otherwords.text.distance import change, is_near_copy
-from otherwords.text.entities import find_entities
 from otherwords.text.moves import MOVES, classify_move
 from otherwords.text.revisions import REVISIONS, with_source
-from otherwords.text.standins import DamagedError, mask
+from otherwords.text.standins import DamagedError
 
 # Further from its draft than this, a target is a fresh start and no mend.
 _MAX_MEND = 0.4
@@ -44,7 +43,7 @@ class Revising(Likelihood):
     def _example(self, source: str, draft: str, targets: dict[str, str]) -> Rewordings | None:
         if not targets:
             return None
-        masked = mask(source, find_entities(source))
+        masked = with_stand_ins(source)
         try:
             shown = with_source(masked.mask_alike(draft), masked.text)
             outputs = [Output(REVISIONS[how], masked.mask_alike(t)) for how, t in targets.items()]

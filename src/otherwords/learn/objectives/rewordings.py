@@ -43,7 +43,7 @@ def rewordings(
 
 
 def as_shown(generator: Generator, source: str) -> str:
-    return _masked(source).text if generator.is_steered else generator.fitted(source)
+    return with_stand_ins(source).text if generator.is_steered else generator.fitted(source)
 
 
 def greedy_figures(generator: Generator, examples: Sequence[Rewordings]) -> dict[str, float]:
@@ -81,7 +81,7 @@ def _steered(
     for source, wording in pairs:
         by_source[source].append(wording)
     for source, wordings in by_source.items():
-        masked = _masked(source)
+        masked = with_stand_ins(source)
         usable: dict[Output, bool] = {}
         for wording in wordings:
             output = _output(generator, source, masked, wording)
@@ -93,7 +93,7 @@ def _steered(
             yield Rewordings(masked.text, group, [usable[output] for output in group])
 
 
-def _masked(source: str) -> Masked:
+def with_stand_ins(source: str) -> Masked:
     return mask(source, find_entities(source))
 
 
