@@ -98,6 +98,9 @@ def test_the_loss_is_made_of_its_logged_parts():
         *([name] for name in RECIPES),
         ["iterdec2", "model.memory=states", "objective.draft=teacher"],
         ["iterdec2", "model.memory=tokens"],
+        ["iterdec2", "model.memory=tokens", "model.tied_draft=false"],
+        ["iterdec2", "model.draft_words=0", "model.tied_draft=false", "objective.draft=teacher"],
+        ["itervar", "model.tied_draft=false", "objective.scores_every_draw=false"],
         ["iterdec3", "model.draft_words=0", "model.attends_to_source=true"],
         ["vae-svg", "model.encoder_layers=2", "model.decoder_layers=3"],
     ],
@@ -115,6 +118,27 @@ def test_every_weight_learns_and_search_agrees_with_scoring(variant):
     assert log_p == pytest.approx([b.log_probability for own in found for b in own], abs=1e-3)
     together = [[h.text for h in own] for own in model.alternatives(PROMPTS, 3)]
     assert together[1:] == [[h.text for h in model.alternatives(PROMPTS[1:], 3)[0]]]
+
+
+def test_scoring_one_draw_leaves_the_diversity_term_as_it_is():
+    every, one = (
+        step(untrained("itervar", f"objective.scores_every_draw={flag}")).figures
+        for flag in ("true", "false")
+    )
+    assert one["likeness"] == pytest.approx(every["likeness"], abs=1e-5)
+    assert one["loss_of_decoder_1"] != every["loss_of_decoder_1"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "epochs", "is_copied"),
+    [("true", 0, False), ("true", 1, True), ("true", 2, False), ("false", 1, False)],
+)
+def test_later_decoders_start_from_the_first_as_they_join_it(setting, epochs, is_copied):
+    objective = untrained("iterdec3", f"objective.warm_start={setting}")
+    step(objective, epochs=epochs)
+    first, _, last = objective.generator.decoders
+    assert torch.equal(first.word_vectors, last.word_vectors) == is_copied
+    assert first.word_vectors.data_ptr() != last.word_vectors.data_ptr()
 
 
 def test_a_short_run_still_trains_its_last_decoder():

@@ -25,6 +25,7 @@ class Link(NamedTuple):
     decoder: LatentDecoder
     given: Given
     earlier: list[list[Beam]]  # for each decoder before it, each row's free draft
+    fed: tuple[Pass, Tensor] | None = None  # its pass over a teacher's tokens, if that is made
 
 
 class Variational(WordGenerator):
@@ -51,16 +52,24 @@ class Variational(WordGenerator):
         Drafts are written freely, unless `teacher` [rows, tokens] is fed in their place.
         """
 
+    def spread_first_decoder(self) -> None:
+        """Give any later decoders the first one's weights."""
+
     def at_test(self, source_ids: Tensor) -> Gaussian:
         if not self.draws_from_prior:
             return self.posterior(source_ids, None)
         zeros = torch.zeros(len(source_ids), self.settings.latent, device=self.device)
         return Gaussian(zeros, zeros)
 
+    def fed(self, link: Link, ids: Tensor) -> tuple[Pass, Tensor]:
+        """The pass that would write these tokens, and its logits for all but their padding."""
+        written = link.decoder(self.embed_previous(ids), link.given)
+        return written, link.decoder.to_words(written.outputs[ids >= 0])
+
     def taught(self, link: Link, targets: Tensor) -> tuple[Tensor, Pass]:
         """The targets' log-probabilities [rows, tokens], 0 on padding, and the pass itself."""
-        written = link.decoder(self.embed_previous(targets), link.given)
-        return self.scored(link.decoder.to_words(written.outputs[targets >= 0]), targets), written
+        written, logits = link.fed or self.fed(link, targets)
+        return self.scored(logits, targets), written
 
     def written(self, link: Link, source_ids: Tensor, beams: int) -> list[list[Beam]]:
         with evaluating(self):

@@ -49,11 +49,7 @@ class ProjectedAttention(nn.Module):
         return Memory(values, keys, is_padding)
 
     def memorize_sparse(self, weights: Tensor, places: Tensor, is_padding: Tensor) -> Memory:
-        """For vectors that hold `weights` at `places`, each [rows, tokens, few], and else 0."""
-        projected = nn.functional.embedding_bag(
-            places.flatten(0, 1), self.both, mode="sum", per_sample_weights=weights.flatten(0, 1)
-        )
-        keys, values = projected.unflatten(0, is_padding.shape).chunk(2, 2)
+        keys, values = sparse_product(weights, places, self.both).chunk(2, 2)
         return Memory(values, keys, is_padding)
 
     def forward(self, queries: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
@@ -61,3 +57,11 @@ class ProjectedAttention(nn.Module):
         scores = torch.bmm(queries, memory.keys.transpose(1, 2))
         weights = scores.masked_fill(memory.is_padding[:, None], -torch.inf).softmax(2)
         return torch.bmm(weights, memory.states), weights
+
+
+def sparse_product(weights: Tensor, places: Tensor, table: Tensor) -> Tensor:
+    """`vectors @ table`, where vectors hold only `weights`, at `places` [rows, tokens, few]."""
+    product: Tensor = nn.functional.embedding_bag(
+        places.flatten(0, 1), table, mode="sum", per_sample_weights=weights.flatten(0, 1)
+    )
+    return product.unflatten(0, places.shape[:2])

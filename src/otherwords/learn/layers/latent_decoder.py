@@ -1,7 +1,7 @@
 """An LSTM decoder that is fed z at every step, and attends to any number of memories."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -48,10 +48,25 @@ class LatentDecoder(nn.Module):
         self.own = nn.Linear(hidden, hidden)
         self.to_words = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(hidden, words))
 
-    def forward(self, previous: Tensor, given: Given) -> Pass:
-        """No context is fed back, so a known output takes one LSTM call and one attention."""
+    @property
+    def word_vectors(self) -> Tensor:
+        """W_o: [words, hidden]."""
+        return cast(nn.Linear, self.to_words[1]).weight
+
+    def read(self, previous: Tensor, given: Given) -> tuple[Tensor, State]:
+        """No context is fed back, so the states need no memory, and take one LSTM call."""
         latent = given.latent[:, None].expand(-1, previous.shape[1], -1)
-        states, state = self.reader(torch.cat([previous, latent], 2), given.state)
+        return cast(
+            tuple[Tensor, State], self.reader(torch.cat([previous, latent], 2), given.state)
+        )
+
+    def start_from(self, other: "LatentDecoder") -> None:
+        """Take all of its weights but the attention's, which is over another memory."""
+        for name in ("reader", "own", "to_words"):
+            self.get_submodule(name).load_state_dict(other.get_submodule(name).state_dict())
+
+    def forward(self, previous: Tensor, given: Given) -> Pass:
+        states, state = self.read(previous, given)
         attended = [a(states, m) for a, m in zip(self.attentions, given.memories, strict=True)]
         outputs = torch.tanh(sum((context for context, _ in attended), self.own(states)))
         return Pass(states, outputs, [weights for _, weights in attended], state)

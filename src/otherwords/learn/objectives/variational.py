@@ -1,5 +1,6 @@
 """The variational loss: every decoder's cross-entropy, the KL term, and a push for diversity."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -34,17 +35,17 @@ class VariationalLikelihood(Likelihood):
         posterior = generator.posterior(source_ids, targets)
 
         draws = _DIVERSE_DRAWS if settings.diversity else 1
-        latent = torch.cat([posterior.sample() for _ in range(draws)])
-        source_ids, targets = source_ids.repeat(draws, 1), targets.repeat(draws, 1)
-        is_taught = settings.draft == "teacher"
-        # Free drafts are not worth reading until the first decoder has learned a little.
-        is_early = progress.epochs < settings.first_decoder_epochs
-        is_alone = not is_taught and is_early and 2 * progress.step < progress.planned_steps
+        scored = draws if settings.scores_every_draw else 1
+        latents = [posterior.sample() for _ in range(draws)]
+        source_ids, targets = source_ids.repeat(scored, 1), targets.repeat(scored, 1)
+        steps_alone = self._steps_alone(progress)
+        if settings.warm_start and progress.step == steps_alone > 0:
+            generator.spread_first_decoder()
         links = generator.chain(
             source_ids,
-            latent,
-            count=1 if is_alone else None,
-            teacher=targets if is_taught else None,
+            torch.cat(latents[:scored]),
+            count=1 if progress.step < steps_alone else None,
+            teacher=targets if settings.draft == "teacher" else None,
         )
         taught = [generator.taught(link, targets) for link in links]
         entropies = torch.stack([-log_p.sum(1).mean() for log_p, _ in taught])
@@ -56,10 +57,21 @@ class VariationalLikelihood(Likelihood):
         figures = {f"loss_of_decoder_{n}": own for n, own in enumerate(entropies.tolist(), 1)}
         figures["kl"] = divergence.sum().item()
         if settings.diversity:
-            finals = last_of(taught[-1][1].states, targets >= 0).unflatten(0, (draws, -1))
-            alike = likeness(finals).mean()
+            finals = [last_of(taught[-1][1].states, targets >= 0)]
+            for latent in latents[scored:]:
+                given = links[-1].given._replace(latent=latent)
+                states = links[-1].decoder.read(generator.embed_previous(targets), given)[0]
+                finals.append(last_of(states, targets >= 0))
+            alike = likeness(torch.cat(finals).unflatten(0, (draws, -1))).mean()
             loss, figures["likeness"] = loss + settings.diversity * alike, alike.item()
         yield Update(loss, figures)
+
+    def _steps_alone(self, progress: Progress) -> int:
+        """Free drafts are not worth reading until the first decoder has learned a little."""
+        if self.variational.draft == "teacher":
+            return 0
+        asked = self.variational.first_decoder_epochs * progress.steps_an_epoch
+        return math.ceil(min(asked, progress.planned_steps / 2))
 
     def evaluate(self, batches: Sequence[Sequence[Rewordings]]) -> dict[str, float]:
         """With free drafts, whatever training used: a taught draft gives the reference away."""

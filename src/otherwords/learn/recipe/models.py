@@ -84,6 +84,7 @@ class RedecodeModel(VariationalModel):
     decoders: Depth = 2
     memory: Literal["distributions", "states", "tokens"] = "distributions"
     draft_words: Annotated[int, Field(ge=0)] = 16  # of each distribution; 0 is all
+    tied_draft: bool = True
     attends_to_source: bool = False
     reads_reference: bool = False
     draws_from_prior: bool = False
@@ -91,11 +92,13 @@ class RedecodeModel(VariationalModel):
     @model_validator(mode="after")
     def _keys_fit_the_chain(self) -> Self:
         if self.decoders == 1:
-            self.refuse_idle(["memory", "draft_words", "attends_to_source"], "with one decoder")
+            idle = ["memory", "draft_words", "tied_draft", "attends_to_source"]
+            self.refuse_idle(idle, "with one decoder")
         elif self.reads_reference:
             raise ValueError("`reads_reference` would leak it into the drafts; use one decoder")
         if self.memory != "distributions":
-            self.refuse_idle(["draft_words"], f"with a memory of {self.memory}")
+            idle = ["draft_words"] + ["tied_draft"] * (self.memory == "states")
+            self.refuse_idle(idle, f"with a memory of {self.memory}")
         return self
 
 

@@ -27,15 +27,19 @@ class VariationalObjective(Section):
     kind: Literal["variational"]
     draft: Literal["free", "teacher"] = "free"
     first_decoder_epochs: Weight = 1.0
+    warm_start: bool = True
     kl_weight: Weight = 1.0  # β, once it has risen
     annealing_epochs: Weight = 2.0
     free_bits: Weight = 0.0
     diversity: Weight = 0.0  # γ
+    scores_every_draw: bool = True
 
     @model_validator(mode="after")
     def _no_key_is_idle(self) -> Self:
         if self.draft == "teacher":
-            self.refuse_idle(["first_decoder_epochs"], "with taught drafts")
+            self.refuse_idle(["first_decoder_epochs", "warm_start"], "with taught drafts")
+        if not self.diversity:
+            self.refuse_idle(["scores_every_draw"], "without `diversity`")
         return self
 
 
