@@ -38,5 +38,5 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[train,dev]"
+	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[train,serve,dev]"
 	touch $@ $(VENV)/.base

@@ -17,6 +17,7 @@ from otherwords.pipeline.checks import TOO_CLOSE
 from otherwords.pipeline.options import MAX_N, Options
 from otherwords.pipeline.pipeline import Pipeline
 from otherwords.pipeline.results import NOT_AT_FAULT, Paraphrase, Result
+from otherwords.text.spans import Text
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Grower:
         self, source: Example, paraphrases: Sequence[Paraphrase], to_fill: int = 0
     ) -> Iterator[Utterance]:
         """With values to swap, the source's own wording fills what paraphrases leave open."""
-        wordings = [_with_slots(paraphrase, source.utterance) for paraphrase in paraphrases]
+        wordings = [with_slots(paraphrase, source.utterance) for paraphrase in paraphrases]
         if self.values is None:
             yield from wordings
             return
@@ -124,7 +125,7 @@ class Grower:
         return None if self.dataset.can_hold(source, new) else "unwritable"
 
 
-def _with_slots(paraphrase: Paraphrase, source: Utterance) -> Utterance:
+def with_slots(paraphrase: Paraphrase | Text, source: Utterance) -> Utterance:
     moved = zip(source.slots, paraphrase.spans, strict=True)
     return Utterance(
         paraphrase.text, tuple(replace(s, start=to.start, end=to.end) for s, to in moved)

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
@@ -34,6 +35,24 @@ def run_augment(
     resume: bool,
     progress: Progress,
 ) -> Summary:
+    with grown(pipeline, dataset, paths, settings, resume, progress) as (summary, journal):
+        if paths.report:
+            _report(paths.report, dataset, summary, journal)
+        with appearing_whole(paths.output) as target:
+            dataset.write(target, _growth(dataset, journal), paths.new_only)
+    return summary
+
+
+@contextmanager
+def grown(
+    pipeline: Pipeline,
+    dataset: Dataset,
+    paths: Paths,
+    settings: Settings,
+    resume: bool,
+    progress: Progress,
+) -> Iterator[tuple[Summary, Journal]]:
+    """Finds every source's additions. The journal that holds them lasts until the block ends."""
     digest = paths.digest_of_input()
     counts: Counter[str | None] = Counter()
     originals: Counter[str | None] = Counter()
@@ -75,12 +94,7 @@ def run_augment(
                 f"{dataset.path} changed during the run, so nothing was written. "
                 f"Delete {paths.journal} and run again."
             )
-        summary = _summarise(journal, counts)
-        if paths.report:
-            _report(paths.report, dataset, summary, journal)
-        with appearing_whole(paths.output) as target:
-            dataset.write(target, _growth(dataset, journal), paths.new_only)
-    return summary
+        yield _summarise(journal, counts), journal
 
 
 def _slot_values(dataset: Dataset) -> SlotValues:

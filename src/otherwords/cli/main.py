@@ -19,6 +19,7 @@ from otherwords.cli.judge import judge
 from otherwords.cli.paraphrase import paraphrase
 from otherwords.cli.parse import parse
 from otherwords.cli.rewrite import rewrite
+from otherwords.cli.serve import serve
 from otherwords.cli.terminal import note
 from otherwords.cli.train import train
 from otherwords.errors import OtherwordsError
@@ -35,6 +36,7 @@ for command in (
     judge,
     augment,
     rewrite,
+    serve,
     adapt,
     train,
     evaluate,

@@ -164,7 +164,7 @@ def _paraphrase_metrics() -> MetricSet:
         from otherwords.metrics.paraphrasing import measure_paraphrases
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0]
-        raise MissingExtraError.of_train("Scoring outputs", [package]) from None
+        raise MissingExtraError.of("train", "Scoring outputs", [package]) from None
     return measure_paraphrases
 
 

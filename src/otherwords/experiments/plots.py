@@ -15,7 +15,7 @@ try:
 
     from otherwords.learn.figures import COLUMNS, as_png, new_panels
 except ModuleNotFoundError:
-    raise MissingExtraError.of_train("Plotting", ["matplotlib"]) from None
+    raise MissingExtraError.of("train", "Plotting", ["matplotlib"]) from None
 
 _NOT_CURVES = ("step", "seconds", "learning_rate")
 _COLOURS = 10  # in matplotlib's cycle; past them, the line's style changes

@@ -1,8 +1,6 @@
 """Training. The only package that imports torch; it needs the `train` extra."""
 
-from importlib.util import find_spec
-
-from otherwords.errors import MissingExtraError
+from otherwords.errors import require_extra
 
 _EXTRA = (
     "torch",
@@ -19,5 +17,4 @@ _EXTRA = (
     "scipy",
 )
 
-if _missing := [package for package in _EXTRA if find_spec(package) is None]:
-    raise MissingExtraError.of_train("Training, or running a model that is no adapter,", _missing)
+require_extra("train", "Training, or running a model that is no adapter,", _EXTRA)
