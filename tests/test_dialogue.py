@@ -112,7 +112,7 @@ def test_the_waes_phases_reach_only_what_they_should():
     assert gradient_penalty(lambda z: z @ slope, *latents) == pytest.approx(16)
     objective, reached = untrained("dialogwae", "objective.critic_steps=5"), []
     for batch in (PAIRS, PAIRS[:1]):  # batch normalisation must bear a batch of one
-        for loss, _, part in objective.updates(batch, Progress(0, 9)):
+        for loss, _, part, _ in objective.updates(batch, Progress(0, 9)):
             objective.zero_grad()
             loss.backward()
             moved = [n for n, p in objective.generator.named_parameters() if p.grad is not None]
@@ -129,7 +129,7 @@ def test_the_critic_learns_to_put_the_posterior_above_the_prior():
     )
     objective.generator.posterior.generator[-1].bias.data += 3
     optimizer, losses = torch.optim.Adam(objective.critic.parameters(), 0.02), []
-    for loss, _, part in objective.updates(PAIRS, Progress(0, 9)):
+    for loss, _, part, _ in objective.updates(PAIRS, Progress(0, 9)):
         if part == "critic":
             optimizer.zero_grad()
             loss.backward()

@@ -85,7 +85,7 @@ def test_the_diversity_term_matches_the_oracle():
 def test_the_loss_is_made_of_its_logged_parts():
     objective = untrained("itervar", "objective.free_bits=0.0", "objective.diversity=0.5")
     for epochs, decoders, beta in [(0, 1, 0), (1, 2, 0.5), (5, 2, 1)]:
-        loss, figures, _ = step(objective, epochs=epochs)
+        loss, figures, *_ = step(objective, epochs=epochs)
         entropies = [value for name, value in figures.items() if name.startswith("loss_of")]
         assert len(entropies) == decoders
         expected = sum(entropies) / decoders + beta * figures["kl"] + 0.5 * figures["likeness"]

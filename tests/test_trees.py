@@ -22,11 +22,12 @@ from otherwords.learn.checkpoint import RunState, read_state
 from otherwords.learn.curricula.shuffle import Shuffle
 from otherwords.learn.evaluators.trees import TreeClassifier
 from otherwords.learn.expressions import expressions
-from otherwords.learn.loop import Loop, accelerator_for
+from otherwords.learn.loop import Loop
 from otherwords.learn.objectives import policy_gradient
 from otherwords.learn.objectives.interface import Progress
 from otherwords.learn.recipe.training import Training
 from otherwords.learn.recipe.trees import Structure, TreeModel, TreeObjective
+from otherwords.learn.team import Team
 from otherwords.learn.tree_analyses import threshold_accuracy
 from otherwords.learn.tree_parts import build_tree_objective
 from otherwords.text.trees import Tree
@@ -54,9 +55,7 @@ def train(folder, rows, steps, model=(), *, until=None, **settings):
     training = Training(steps=steps, max_steps=until, learning_rate=0.02, log_every=5)
     folder.mkdir(exist_ok=True)
     state = read_state(folder) if any(folder.iterdir()) else RunState({}, "", sampler.state_dict())
-    loop = Loop(
-        objective, examples, [examples], sampler, training, steps, accelerator_for(CPU), folder
-    )
+    loop = Loop(objective, examples, [examples], sampler, training, steps, Team(CPU), folder)
     loop.run(state, math.inf, lambda *_: None)
     return objective
 

@@ -15,7 +15,7 @@ from otherwords.adapt.holding import REHEARSAL_FILE, Tether, written_sets
 from otherwords.adapt.sampling import EngineSupplier
 from otherwords.adapt.verdict import PROBE_FILE, Adaptation, Trial, changed_examples, reward_error
 from otherwords.engine.generator import Int8Generator
-from otherwords.engine.hardware import Hardware
+from otherwords.engine.hardware import Hardware, refuse_a_launcher
 from otherwords.engine.hub import DEFAULT_GENERATOR, open_model
 from otherwords.engine.manifest import ADAPTER_FILE
 from otherwords.errors import InputError, ModelError
@@ -23,12 +23,13 @@ from otherwords.files import appearing_whole, check_can_write
 from otherwords.formats.pairs import read_utterances
 from otherwords.learn.checkpoint import RunState
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
+from otherwords.learn.loop import Loop, OnStep, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.models import build_generator
 from otherwords.learn.objectives.rewarded import Rewarded
 from otherwords.learn.recipe.models import TrainedModel
 from otherwords.learn.recipe.training import Training
+from otherwords.learn.team import Team
 from otherwords.pipeline.pipeline import Pipeline
 from otherwords.pipeline.protect import Sentence, split_and_protect
 from otherwords.text.spans import Text
@@ -64,6 +65,7 @@ def adapt(
 ) -> Adaptation:
     """Tune `model` on the file's sentences. `output` gets the old weights if they are better."""
     deadline, folder, hardware = deadline_after(minutes), Path(output), Hardware(device, threads)
+    refuse_a_launcher("adapt", "Start it without one.")
     check_can_write(folder, as_folder=True)
     if any(folder.glob("*")):
         raise InputError(f"{folder} is in use. Pick a new folder.")
@@ -79,7 +81,7 @@ def adapt(
     count = max(round(wanted), _MIN_HELD_BACK)
     held_back, sentences = sentences[:count], sentences[count:]
 
-    accelerator = accelerator_for(hardware)
+    team = Team(hardware)
     settings = TrainedModel(
         kind="trained", start_from=str(original), judge=str(judge) if judge else None
     )
@@ -107,7 +109,7 @@ def adapt(
     state = RunState({}, "", sampler.state_dict())
     with tempfile.TemporaryDirectory() as scratch:
         objective, run = Rewarded(generator, supplier, _HOLD), Path(scratch)
-        loop = Loop(objective, sentences, (), sampler, training, planned, accelerator, run)
+        loop = Loop(objective, sentences, (), sampler, training, planned, team, run)
         with suppress(KeyboardInterrupt):  # ends training early; what it has learned is judged
             loop.run(state, deadline, _paced(on_step, deadline))
         on_note("Measuring it again.")

@@ -39,4 +39,5 @@ def train(
             on_note=note,
         )
     rest = "" if outcome.finished else " Add --resume to go on."
-    note(f"Saved {outcome.folder} at step {outcome.step} of {outcome.total_steps}.{rest}")
+    if outcome.is_leader:
+        note(f"Saved {outcome.folder} at step {outcome.step} of {outcome.total_steps}.{rest}")

@@ -11,6 +11,11 @@ MAX_THREADS = 256
 _MAX_DEFAULT_THREADS = 8
 
 
+def refuse_a_launcher(job: str, advice: str) -> None:
+    if os.environ.get("WORLD_SIZE", "1") != "1":
+        raise InputError(f"{job} runs in one process, and a launcher has started several. {advice}")
+
+
 @dataclass(frozen=True)
 class Hardware:
     device: str = "auto"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import otherwords.learn  # noqa: F401  (first, to say if the `train` extra is missing)
-from otherwords.engine.hardware import Hardware
+from otherwords.engine.hardware import Hardware, refuse_a_launcher
 from otherwords.errors import InputError
 from otherwords.experiments.ledger import Ledger
 from otherwords.experiments.plan import Places, Plan, Run
@@ -54,6 +54,7 @@ def compare(
 ) -> Comparison:
     """Train and score whatever the folder `output` lacks, and write the results there."""
     _check_options(split, seeds, sample, minutes)
+    refuse_a_launcher("compare", "To share its runs out, start it several times without one.")
     hardware = Hardware(device, threads)
     deadline = time.monotonic() + 60 * minutes if minutes else math.inf
     places = Places(Path(data).resolve(), Path(output).resolve())

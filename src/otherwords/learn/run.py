@@ -6,7 +6,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from otherwords.learn.curricula.guided import GuidedSampler
 from otherwords.learn.curricula.interface import Sampler
 from otherwords.learn.curricula.planning import PILOT_FOLDER, CurriculaPlan
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.loop import Loop, OnStep, accelerator_for, deadline_after
+from otherwords.learn.loop import Loop, OnStep, deadline_after
 from otherwords.learn.metrics_log import METRICS_FILE
 from otherwords.learn.objectives.interface import RecipeObjective
 from otherwords.learn.parts import Files, build_objective, load_files
@@ -32,6 +32,7 @@ from otherwords.learn.recipe import Recipe
 from otherwords.learn.recipe.file import load_recipe, recipe_text
 from otherwords.learn.recipe.objectives import Replying
 from otherwords.learn.recipe.samplers import CurriculaSampler
+from otherwords.learn.team import Team
 
 _LOCK_FILE = ".lock"
 
@@ -41,6 +42,7 @@ class Outcome:
     folder: Path
     step: int
     total_steps: int
+    is_leader: bool = True  # under a launcher, whether this process wrote the folder
 
     @property
     def finished(self) -> bool:
@@ -66,8 +68,10 @@ def train(
     settings = recipe if isinstance(recipe, Recipe) else load_recipe(recipe, set)
     folder, hardware = Path(output), Hardware(device, threads)
     state = _earlier_state(folder, settings, resume)
+    team = Team(hardware)
+    if not team.is_leader:
+        on_step, on_note = _ignore, _ignore
     train_files, dev_files = load_files(settings, on_note)
-    accelerator = accelerator_for(hardware)
 
     torch.manual_seed(settings.seed)
     objective = build_objective(settings, [r for _, records in train_files for r in records])
@@ -84,6 +88,7 @@ def train(
             f"The data has changed since {folder} was begun, or its evaluator has, so the run "
             "cannot go on exactly. Restore them, or train into a new folder."
         )
+    _check_agreement(team, settings, digest, state)
 
     batch_size = settings.sampler.batch_size
     sampler: Sampler = Shuffle(
@@ -93,24 +98,43 @@ def train(
         (settings.training.epochs or 1) * sampler.batches_per_epoch
     )
     dev_batches, training = list(in_chunks(dev, batch_size)), settings.training
-    with _claimed(folder):
+    with _claimed(folder) if team.is_leader else nullcontext():
         if isinstance(settings.sampler, CurriculaSampler):
             plan = CurriculaPlan(settings, objective, examples, dev, planned, on_note)
             if not (state or _prepared(plan, folder, hardware, deadline, on_step)):
-                return Outcome(folder, 0, planned)
-            sampler = plan.sampler(folder, hardware, state.sampler if state else None)
+                return Outcome(folder, 0, planned, team.is_leader)
+            if team.is_leader:
+                sampler = plan.sampler(folder, hardware, state.sampler if state else None)
             torch.manual_seed(settings.seed + 1)  # whatever a pilot run has drawn
         state = state or RunState(settings.model_dump(), digest, sampler.state_dict())
-        loop = Loop(
-            objective, examples, dev_batches, sampler, training, planned, accelerator, folder
-        )
-        write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
+        loop = Loop(objective, examples, dev_batches, sampler, training, planned, team, folder)
+        if team.is_leader:
+            write_whole(folder / RECIPE_FILE, recipe_text(settings).encode())
         loop.run(state, deadline, on_step)
-        if isinstance(sampler, GuidedSampler) or isinstance(settings.objective, Replying):
+        has_report = isinstance(sampler, GuidedSampler) or isinstance(settings.objective, Replying)
+        if team.is_leader and has_report:
             _finish(folder, examples, sampler)
     if reason := objective.stop_reason():
         on_note(reason)
-    return Outcome(folder, state.step, loop.total_steps(state))
+    return Outcome(folder, state.step, loop.total_steps(state), team.is_leader)
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def _check_agreement(team: Team, recipe: Recipe, digest: str, state: RunState | None) -> None:
+    """No process passes this before all have read the folder, so the leader may then write."""
+    if len(set(team.gathered((recipe_text(recipe), digest, state and state.step)))) > 1:
+        raise TrainingError(
+            "The processes differ in their recipe, data or checkpoint. "
+            "Give every machine the same files, and an output folder that all can read."
+        )
+    if recipe.sampler.batch_size < team.size:
+        raise RecipeError(
+            f"{team.size} processes cannot share a batch of {recipe.sampler.batch_size}. "
+            "Raise sampler.batch_size, or start fewer."
+        )
 
 
 def _prepared(

@@ -64,4 +64,4 @@ def sparse_product(weights: Tensor, places: Tensor, table: Tensor) -> Tensor:
     product: Tensor = nn.functional.embedding_bag(
         places.flatten(0, 1), table, mode="sum", per_sample_weights=weights.flatten(0, 1)
     )
-    return product.unflatten(0, places.shape[:2])
+    return product.view(*places.shape[:2], -1)

@@ -42,7 +42,7 @@ class Classifying(RecipeObjective[Example]):
         return example.length
 
     def updates(self, batch: Sequence[Example], progress: Progress) -> Iterator[Update]:
-        batch, model = self.curriculum.batch(batch, progress.step), self.model
+        batch, model = self.curriculum.batch(batch, progress), self.model
         texts, labels = self.tensors(batch)
         if isinstance(model.parser, Gumbel) and isinstance(model.composer, TreeEncoder):
             logits = model.head(model.parser.relaxed_roots(texts, model.composer))

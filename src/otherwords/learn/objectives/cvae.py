@@ -27,7 +27,8 @@ class CvaeLikelihood(DialogueLikelihood):
             "kl": divergence.item() / len(batch),
             "bag_loss": (bag / tokens).item(),
         }
-        yield Update((entropy + beta * divergence + settings.bag_weight * bag) / tokens, figures)
+        total = entropy + beta * divergence + settings.bag_weight * bag
+        yield Update(total / tokens, figures, tokens=int(tokens))
 
     def evaluate(self, batches: Sequence[Sequence[Pair]]) -> dict[str, float]:
         """The loss is the variational bound. The perplexity has z from the prior."""

@@ -49,7 +49,8 @@ class DialogueLikelihood(RecipeObjective[Pair]):
         contexts, targets = self.inputs(batch)
         carry = self.generator.read(contexts)
         log_p = self.generator.taught(carry, targets, self.settings.label_smoothing)
-        yield Update(-log_p.sum() / (targets >= 0).sum())
+        tokens = int((targets >= 0).sum())
+        yield Update(-log_p.sum() / tokens, tokens=tokens)
 
     def evaluate(self, batches: Sequence[Sequence[Pair]]) -> dict[str, float]:
         pairs = [pair for batch in batches for pair in batch]

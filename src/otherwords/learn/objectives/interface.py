@@ -23,6 +23,12 @@ class Progress(NamedTuple):
     step: int  # steps taken so far
     planned_steps: int
     steps_an_epoch: int = 1
+    process: int = 0
+    processes: int = 1
+
+    def share_of(self, batch: Sequence[Example]) -> Sequence[Example]:
+        """This process's examples. One that has none still goes through the step, on a spare."""
+        return batch[self.process :: self.processes] or batch[:1]
 
     @property
     def epochs(self) -> float:
@@ -44,6 +50,8 @@ class Update(NamedTuple):
     loss: torch.Tensor
     figures: Mapping[str, float] = MappingProxyType({})
     part: str = MODEL
+    # What the loss is a mean over, if not the examples. Processes' gradients are weighed by it.
+    tokens: int | None = None
 
 
 class Objective(nn.Module, ABC, Generic[Example]):

@@ -40,7 +40,7 @@ class Likelihood(RecipeObjective[Rewordings]):
 
     def updates(self, batch: Sequence[Rewordings], progress: Progress) -> Iterator[Update]:
         total, tokens = self._loss(batch)
-        yield Update(total / tokens)
+        yield Update(total / tokens, tokens=int(tokens))
 
     def evaluate(self, batches: Sequence[Sequence[Rewordings]]) -> dict[str, float]:
         totals, tokens = zip(*map(self._loss, batches), strict=True)

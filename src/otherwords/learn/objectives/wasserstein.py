@@ -46,7 +46,8 @@ class Wasserstein(DialogueLikelihood):
         contexts, targets = self.inputs(batch)
         summary, response = generator.context_vectors(contexts), generator.response_vectors(targets)
         log_p = self._reconstructed(contexts, targets, summary, response, settings.label_smoothing)
-        yield Update(-log_p.sum() / (targets >= 0).sum())
+        tokens = int((targets >= 0).sum())
+        yield Update(-log_p.sum() / tokens, tokens=tokens)
 
         # The encoders are held fixed from here on, so their one pass serves every phase.
         summary, response = summary.detach(), response.detach()
