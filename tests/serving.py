@@ -15,7 +15,7 @@ from otherwords.server.settings import Settings
 @contextmanager
 def serving(paraphraser, **settings):
     """Yields a client of it."""
-    paraphraser.judge._loaded = paraphraser
+    paraphraser.judge.load = lambda: paraphraser
     app = create_app(paraphraser, Settings(**settings))
     server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -17,7 +17,7 @@ def test_links_lead_to_files(page):
 
 
 @pytest.mark.shipped
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/moving.md"])
 def test_the_python_example_runs(page, capsys):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     exec(example, {})

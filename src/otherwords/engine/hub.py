@@ -28,9 +28,12 @@ def open_model(name: str | Path, role: Role) -> tuple[Path, Manifest]:
 
 
 def lasting_name(name: str, role: Role) -> str:
-    """A name that opens the same model from any working directory."""
-    folder, _ = open_model(name, role)
-    return str(folder.resolve()) if folder == Path(name).expanduser() else name
+    return name_from_anywhere(name, open_model(name, role)[0])
+
+
+def name_from_anywhere(name: str | Path, folder: Path) -> str:
+    """A name that opens the model that was found in `folder` from any working directory."""
+    return str(folder.resolve() if folder == Path(name).expanduser() else name)
 
 
 def fetch_base(base: Base) -> Path:

@@ -1,16 +1,16 @@
 """The public judge."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from otherwords.engine.evaluator import Int8Evaluator
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.hub import DEFAULT_JUDGE, open_model
+from otherwords.engine.hub import DEFAULT_JUDGE
 from otherwords.engine.tokens import MAX_PAIR_TOKENS
 from otherwords.errors import InputError
 from otherwords.formats.lines import is_text
 from otherwords.pipeline.interfaces import Scorer
+from otherwords.pipeline.model import LazyModel
 from otherwords.pipeline.options import MAX_TEXT_CHARACTERS
 
 
@@ -28,11 +28,13 @@ class Judge:
         threads: int | None = None,
     ) -> None:
         self._hardware = Hardware(device, threads)
-        self.folder, self._manifest = open_model(model, "judge")
-        if device == "cuda" and self._manifest.base:
+        self._model = LazyModel[Scorer](model, "judge")
+        if device == "cuda" and self._model.manifest.base:
             raise InputError("A judge runs on the CPU. Use the device cpu, or auto.")
-        self._loaded: Scorer | None = None
-        self._loading = threading.Lock()
+
+    @property
+    def folder(self) -> Path:
+        return self._model.folder
 
     def score(self, pairs: Iterable[Sequence[str]]) -> list[float]:
         """One probability for each (source, target). A pair with a blank text scores 0."""
@@ -61,11 +63,11 @@ class Judge:
 
     def load(self) -> Scorer:
         """Load the weights now, downloading and building them if this is their first use."""
-        with self._loading:
-            if self._loaded is None and not self._manifest.base:
-                from otherwords.learn.writing import torch_scorer  # only a whole model needs torch
+        return self._model.engine(self._new_engine)
 
-                self._loaded = torch_scorer(self.folder, self._hardware)
-            if self._loaded is None:
-                self._loaded = Int8Evaluator(self.folder, self._manifest, self._hardware)
-            return self._loaded
+    def _new_engine(self) -> Scorer:
+        if self._model.manifest.base:
+            return Int8Evaluator(self.folder, self._model.manifest, self._hardware)
+        from otherwords.learn.writing import torch_scorer  # only a whole model needs torch
+
+        return torch_scorer(self.folder, self._hardware)

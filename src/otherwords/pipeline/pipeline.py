@@ -1,6 +1,5 @@
 """Split, protect, draft, check, judge, select."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -10,11 +9,12 @@ from otherwords.batching import in_chunks
 from otherwords.engine.cache import built_model
 from otherwords.engine.generator import Int8Generator, choose_device
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.hub import DEFAULT_GENERATOR, DEFAULT_REVISER, open_model
+from otherwords.engine.hub import DEFAULT_GENERATOR, DEFAULT_REVISER
 from otherwords.errors import InputError, ModelError
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter, Scorer
 from otherwords.pipeline.judge import Judge
+from otherwords.pipeline.model import LazyModel
 from otherwords.pipeline.options import BATCH_TEXTS, MAX_TEXT_CHARACTERS, Options, as_text
 from otherwords.pipeline.protect import check_stand_ins, split_and_protect
 from otherwords.pipeline.results import Result
@@ -41,13 +41,14 @@ class Pipeline:
         threads: int | None = None,
     ) -> None:
         self._hardware = Hardware(device, threads)
-        self._folder, self._manifest = open_model(model, "generator")
-        if self._manifest.is_dialogue:
+        self._model = LazyModel[Drafter](model, "generator")
+        manifest = self._model.manifest
+        if manifest.is_dialogue:
             raise ModelError(f"{model} writes replies, not paraphrases. Use `otherwords chat`.")
-        if self._manifest.base:
+        if manifest.base:
             choose_device(self._hardware)
-        assert self._manifest.drafting, "a generator's manifest is read with its drafting"
-        self._drafting = self._manifest.drafting
+        assert manifest.drafting, "a generator's manifest is read with its drafting"
+        self._drafting = manifest.drafting
         check_stand_ins(model, self._drafting)
         if self._drafting.revises:
             raise ModelError(f"{model} only revises drafts. Give it as --reviser, not as --model.")
@@ -57,14 +58,12 @@ class Pipeline:
         if not isinstance(judge, Judge):
             judge = Judge(self._drafting.judge if judge is None else judge, threads=threads)
         self.judge = judge
-        self._generator: Drafter | None = None
-        self._loading = threading.Lock()
 
     @property
     def identity(self) -> str:
         """Differs between pipelines whose models differ."""
         others = [model.folder.resolve() for model in (self.judge, self.reviser) if model]
-        return repr((self._folder.resolve(), self._manifest, *others))
+        return repr((self._model.folder.resolve(), self._model.manifest, *others))
 
     def paraphrase(
         self,
@@ -102,27 +101,28 @@ class Pipeline:
 
     def load(self) -> tuple[Drafter, Scorer]:
         """Load the weights now, downloading and building them if this is their first use."""
-        with self._loading:
-            if self._generator is None and not self._manifest.base:
-                from otherwords.learn.writing import TorchDrafter  # only a whole model needs torch
-
-                self._generator = TorchDrafter(self._folder, self._hardware)
-            if self._generator is None:
-                built = built_model(self._folder, self._manifest)
-                with ThreadPoolExecutor(1) as beside:  # loading is most of a short command's time
-                    generator = beside.submit(Int8Generator, built, self._drafting, self._hardware)
-                    self.judge.load()
-                self._generator = generator.result()
-            return self._generator, self.judge.load()
+        return self._model.engine(self._new_drafter), self.judge.load()
 
     def pass_mark(self, options: Options) -> float:
         return self._drafting.min_meaning if options.min_meaning is None else options.min_meaning
+
+    def _new_drafter(self) -> Drafter:
+        folder, manifest = self._model.folder, self._model.manifest
+        if not manifest.base:
+            from otherwords.learn.writing import TorchDrafter  # only a whole model needs torch
+
+            return TorchDrafter(folder, self._hardware)
+        built = built_model(folder, manifest)
+        with ThreadPoolExecutor(1) as beside:  # loading is most of a short command's time
+            generator = beside.submit(Int8Generator, built, self._drafting, self._hardware)
+            self.judge.load()
+        return generator.result()
 
     def _moves(self, change: str) -> list[str]:
         moves = [move for move in self._drafting.moves if change in ("any", MOVES.get(move))]
         if not moves:
             raise ModelError(
-                f"The model {self._folder} was not trained to change {change}. "
+                f"The model {self._model.folder} was not trained to change {change}. "
                 "Use the change any, or train it on such pairs."
             )
         if self.reviser:
