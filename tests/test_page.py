@@ -140,12 +140,23 @@ def test_a_dropped_file_comes_back_without_what_was_unticked(visit):
     expect(page.get_by_role("checkbox")).to_have_count(6)
     disliked, *liked = page.locator(".addition").all_text_contents()
     page.get_by_role("checkbox").first.press("Space")
-    expect(page.locator("#tally")).to_have_text("5 of 6 additions ticked")
+    expect(page.locator("#tally")).to_have_text("5 of 6 additions to few.csv ticked")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert download.value.suggested_filename == "few-augmented.csv"
     texts = [line.split(",")[0] for line in download.value.path().read_text().splitlines()]
     assert {*liked, "open the big door now"} <= set(texts) and disliked not in texts
+
+
+def test_a_refused_request_leaves_no_stale_alternative(visit):
+    page = visit(rotating())
+    reword(page, PARAGRAPH)
+    expect(page.locator(".choice")).to_have_count(8)
+    page.route("**/paraphrase", lambda route: route.fulfill(status=503, json={"detail": "Busy."}))
+    page.get_by_role("button", name="door", exact=True).click()
+    expect(page.locator(".error")).to_have_text("Busy.")
+    expect(page.locator("#paragraph-text")).to_contain_text("Open the big door now.")
+    assert page.locator("[aria-busy=true]").count() == 0
 
 
 def test_the_page_asks_for_the_key_until_it_is_right(visit):

@@ -231,6 +231,15 @@ def learned(tmp_path_factory):
     }
 
 
+def test_further_training_keeps_the_later_decoders(learned, tmp_path):
+    before = learned["iterdec2"]
+    settings = [f"data.train={before.parent / 'a.jsonl'}", f"model.start_from={before}"]
+    settings += ["objective.kind=variational", "training.steps=2", "training.learning_rate=1e-6"]
+    after = train("further", tmp_path / "more", set=settings).folder
+    vectors = [open_generator(own).decoders[1].word_vectors for own in (before, after)]
+    torch.testing.assert_close(*vectors, atol=1e-4, rtol=0)
+
+
 @pytest.mark.parametrize("name", ["iterdec2", "vae-svg-eq"])
 def test_it_learns_and_its_outputs_do_not_depend_on_the_references(learned, tmp_path, name):
     right = toys.write_jsonl(tmp_path / "right.jsonl", pairs(TRAIN[:10]))

@@ -23,6 +23,7 @@ JSON = {"Content-Type": "application/json"}
 NOUNS = "door gate box safe window drawer letter parcel".split()
 TEXTS = [f"open the {first} and close the {last} now" for first in NOUNS for last in NOUNS]
 NLU = (Path(__file__).parents[1] / "examples/nlu.yml").read_bytes()
+BAD_LABEL = {"start": 0, "end": 1, "label": "\ud800"}
 TABLE = "text;intent\r\nopen the café door now;open\r\n=close the big gate today;shut\r\n"
 
 
@@ -63,11 +64,18 @@ def proposed(client, file, **options):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"n": 1, "change": "order"}, {"keep": ["door"], "min_meaning": 1}, {"seed": 4, "n": 1}],
+    [
+        {},
+        {"n": 1, "change": "order"},
+        {"keep": ["open the door"]},
+        {"min_meaning": 1},
+        {"seed": 4, "n": 1},
+    ],
 )
 def test_the_rows_are_those_of_the_library(client, options):
     texts = [*TEXTS[:37], "", "¿Puedo cambiar mi vuelo al miércoles?", "a" * 6000]
     assert ask(client, *texts, **options).json() == {"results": expected(*texts, **options)}
+    assert not options or expected(*texts, **options) != expected(*texts)
 
 
 def test_spans_explanations_and_no_texts(client):
@@ -112,6 +120,9 @@ def test_sentences_and_gaps_make_up_the_text(client, text):
         ("paraphrase", b'{"texts": [], "change": "all"}', "change: .*'words'"),
         ("paraphrase", b'{"texts": [], "keep": [" "]}', "keep takes"),
         ("paraphrase", b'{"texts": [{"text": "a", "spans": [{"start": 0, "end": 2}]}]}', "0:2"),
+        ("paraphrase", json.dumps({"texts": [{"text": "a", "spans": [BAD_LABEL]}]}), "A label"),
+        ("augment/proposals", json.dumps({"file": upload("a.txt", b"a", encoding="\0")}), "utf-8"),
+        ("augment/proposals", json.dumps({"file": upload("a.csv", b"x,y\n1,2\n")}), "column field"),
         ("judge", b'{"pairs": [["a"]]}', r"pairs\[0\]: give"),
         ("judge", json.dumps({"pairs": [["a", "b" * 6000]]}), r"pairs\[0\] is too long"),
         ("sentences", json.dumps({"text": "a" * 60_000}), "over 50,000"),
@@ -270,10 +281,11 @@ def test_one_file_grows_at_a_time_and_stops_when_its_client_leaves(held):
         until(lambda: held.batches)
         refused = held.client.post("/augment/proposals", json=body)
         assert refused.status_code == 503 and refused.headers["Retry-After"]
-    held.waiting()  # a round trip, by which the server has seen the client leave
+    for _ in range(3):
+        held.waiting()  # round trips, by which the server has seen the client leave
     held.go.set()
     small = {"file": upload("one.txt", TEXTS[0].encode())}
-    until(lambda: held.client.post("/augment/proposals", json=small).status_code == 200)
+    assert held.client.post("/augment/proposals", json=small).status_code == 200
     assert not any(lines[-1] in batch for batch in held.batches)
 
 

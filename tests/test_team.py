@@ -16,6 +16,7 @@ from otherwords import InputError
 from otherwords.adapt.run import adapt
 from otherwords.experiments.compare import compare
 from otherwords.learn.checkpoint import read_state
+from otherwords.learn.objectives.interface import Progress
 from otherwords.learn.run import train
 from tests import chats, toys
 
@@ -113,6 +114,10 @@ def test_the_command_saves_when_its_launcher_is_stopped(tmp_path):
         launcher.communicate(timeout=120)
     assert [line.split()[1] for line in lines] == ["1/100000", "2/100000", "3/100000"]
     assert read_state(tmp_path / "run").step >= 3
+
+
+def test_a_count_that_is_less_than_one_a_process_is_not_rounded_away():
+    assert [Progress(0, 1, 1, process, 4).count_of(2) for process in range(4)] == [1, 1, 0, 0]
 
 
 def test_other_commands_refuse_a_launcher(monkeypatch, tmp_path):

@@ -79,7 +79,7 @@ def as_characters(stream: Any, encoding: str) -> TextIO:
     """Undecodable bytes pass as surrogates, so that the message can name their line."""
     try:
         return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
-    except LookupError:
+    except (LookupError, ValueError):
         raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
 
 

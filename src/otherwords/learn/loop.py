@@ -91,11 +91,12 @@ class Loop:
             lambda: (sampler.next_batch(), sampler.batches_per_epoch)
         )
         progress = Progress(state.step, self.planned_steps, an_epoch, team.rank, team.size)
-        batch = [self.examples[index] for index in progress.share_of(drawn)]
+        whole = self.objective.chosen([self.examples[index] for index in drawn], state.step)
+        batch = progress.share_of(whole)
         team.part_chances()
         updates = self.objective.updates(batch, progress)
         logged, model_loss = [], 0.0
-        while descent := pooled(team, next(updates, None), len(batch), team.rank >= len(drawn)):
+        while descent := pooled(team, next(updates, None), len(batch), team.rank >= len(whole)):
             optimizer, settings = optimizers[descent.part], self._optimizing(descent.part)
             (group,) = optimizer.param_groups
             group["lr"] = share * settings.learning_rate

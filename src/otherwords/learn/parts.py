@@ -91,6 +91,8 @@ def build_objective(recipe: Recipe, records: Sequence[Any]) -> RecipeObjective[A
             )
         if generator.decoder_count == 1 and settings.draft == "teacher":
             raise RecipeError("One decoder has no draft. Remove objective.draft.")
+        if recipe.model.kind == "trained":  # its later decoders have weights worth keeping
+            settings = settings.model_copy(update={"warm_start": False})
         return VariationalLikelihood(generator, settings)
     if isinstance(settings, LikelihoodObjective):
         # A pretrained generator is slow to decode, so it does so only to choose the best.

@@ -40,6 +40,7 @@ class TextBody(Body):
             text = Text(self.text, [Span(span.start, span.end, span.label) for span in self.spans])
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
+        as_text("".join(span.label for span in self.spans), f"A label in {where}")
         return as_text(text, where)
 
 

@@ -5,7 +5,6 @@ import json
 import logging
 import threading
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -33,9 +32,9 @@ class _Run:
     def __init__(self, pipeline: Pipeline, body: bodies.ProposeBody) -> None:
         self._loop = asyncio.get_running_loop()
         self._events: asyncio.Queue[dict[str, Any] | Exception] = asyncio.Queue()
-        self._is_abandoned = threading.Event()
+        self.is_abandoned = threading.Event()
         self.is_over = False
-        self._loop.run_in_executor(None, self._work, pipeline, body)
+        self.working = self._loop.run_in_executor(None, self._work, pipeline, body)
 
     async def next_event(self) -> dict[str, Any]:
         if isinstance(event := await self._events.get(), Exception):
@@ -54,9 +53,6 @@ class _Run:
             event = {"detail": FAILED}
         yield json.dumps(event) + "\n"
 
-    def abandon(self) -> None:
-        self._is_abandoned.set()
-
     def _work(self, pipeline: Pipeline, body: bodies.ProposeBody) -> None:
         end: dict[str, Any] | Exception
         try:
@@ -67,13 +63,12 @@ class _Run:
         self._tell(end)
 
     def _progress(self, done: int, total: int) -> None:
-        if self._is_abandoned.is_set():
+        if self.is_abandoned.is_set():
             raise _AbandonedError
         self._tell({"done": done, "total": total})
 
     def _tell(self, event: dict[str, Any] | Exception) -> None:
-        with suppress(RuntimeError):  # the loop has closed: the server was forced to stop
-            self._loop.call_soon_threadsafe(self._events.put_nowait, event)
+        self._loop.call_soon_threadsafe(self._events.put_nowait, event)
 
 
 def dataset_routes(pipeline: Pipeline) -> APIRouter:
@@ -91,12 +86,16 @@ def dataset_routes(pipeline: Pipeline) -> APIRouter:
         Lines of `{"done", "total"}` come first. The last holds the proposals, or a `detail`.
         """
         nonlocal run
+        if run and run.is_abandoned.is_set():
+            await asyncio.wait([run.working])  # it stops once its batch is done
         if run and not run.is_over:
             raise busy("Another training set is being grown.", _RETRY_SECONDS)
         run = own = _Run(pipeline, body)
         first = await own.next_event()  # the file is read by now, so its faults get a status
         return StreamingResponse(
-            own.lines(first), media_type=_JSON_LINES, background=BackgroundTask(own.abandon)
+            own.lines(first),
+            media_type=_JSON_LINES,
+            background=BackgroundTask(own.is_abandoned.set),
         )
 
     @router.post("/augment/file", response_class=Response)

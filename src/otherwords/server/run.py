@@ -1,9 +1,11 @@
 """Listening, until a signal says to stop."""
 
 import ipaddress
+import os
 import signal
 import socket
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 
@@ -11,6 +13,15 @@ from otherwords.errors import InputError
 from otherwords.pipeline.pipeline import Pipeline
 from otherwords.server.app import create_app
 from otherwords.server.settings import Settings
+from otherwords.server.uploads import discard_uploads
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self.should_exit and sig == signal.SIGINT:
+            discard_uploads()
+            os._exit(128 + sig)  # an orderly exit would wait for the model's thread
+        super().handle_exit(sig, frame)
 
 
 def serve(
@@ -24,7 +35,7 @@ def serve(
         pipeline.load()
         if pipeline.reviser:
             pipeline.reviser.load()
-        server = uvicorn.Server(uvicorn.Config(create_app(pipeline, settings), log_level="warning"))
+        server = _Server(uvicorn.Config(create_app(pipeline, settings), log_level="warning"))
         # Uvicorn raises the signal again once it has stopped, which would make that a failure.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
@@ -49,9 +60,12 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError("--host is blank. Give an address, such as 127.0.0.1.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise InputError(
             f"Cannot listen on {host}, port {port}: {cause}. Pick another --host or --port."
         ) from None
+    # Connections inherit this. Without it, a body waits until its headers are acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from weakref import WeakSet
 
 from otherwords.augment.grower import with_slots
 from otherwords.augment.paths import Paths
@@ -20,6 +21,20 @@ from otherwords.pipeline.pipeline import Pipeline
 from otherwords.server import bodies
 
 _MAX_NAME = 50  # characters; the end, which tells the format, is kept
+# Readers advise the command's flags.
+_IN_PLACE_OF_FLAGS = {
+    "--text-column": "the text column field",
+    "--label-column": "the label column field",
+    "--encoding": "the encoding field",
+    "add --new-only": "run `otherwords augment` with --new-only",
+    "with --skip": "with `otherwords augment --skip`",
+}
+_scratches: WeakSet[tempfile.TemporaryDirectory[str]] = WeakSet()
+
+
+def discard_uploads() -> None:
+    for scratch in list(_scratches):
+        scratch.cleanup()
 
 
 def proposals_for(
@@ -79,7 +94,9 @@ def _opened(file: bodies.Upload) -> Iterator[tuple[Dataset, Paths, list[str]]]:
     name = re.sub(r"[^\w .()+-]", "_", re.split(r"[/\\]", file.name)[-1])[-_MAX_NAME:]
     if not name.strip(" ."):
         raise InputError("file.name must be a file's name, such as nlu.yml.")
-    with tempfile.TemporaryDirectory(prefix="otherwords-") as scratch:
+    folder = tempfile.TemporaryDirectory(prefix="otherwords-", ignore_cleanup_errors=True)
+    _scratches.add(folder)
+    with folder as scratch:
         path, output = (Path(scratch).resolve() / side / name for side in ("in", "out"))
         for own in (path, output):
             own.parent.mkdir()
@@ -92,7 +109,10 @@ def _opened(file: bodies.Upload) -> Iterator[tuple[Dataset, Paths, list[str]]]:
             paths.check(dataset, overwrite=False)
             yield dataset, paths, notes.messages
         except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None
+            message = str(error).replace(str(path), name)
+            for flag, advice in _IN_PLACE_OF_FLAGS.items():
+                message = message.replace(flag, advice)
+            raise InputError(message) from None
         finally:
             logging.getLogger("otherwords").removeHandler(notes)
 

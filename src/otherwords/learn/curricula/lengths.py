@@ -7,7 +7,6 @@ from torch import nn
 
 from otherwords.errors import InputError
 from otherwords.learn.curricula.shuffle import Shuffle
-from otherwords.learn.objectives.interface import Progress
 from otherwords.learn.objectives.policy_gradient import MovingAverage
 from otherwords.learn.recipe.trees import Lengthening
 from otherwords.learn.tree_inputs import Example
@@ -38,7 +37,7 @@ class LengthCaps(nn.Module):
                 f"data.train has no example of up to {cap} tokens. Raise objective.curriculum.caps."
             )
 
-    def batch(self, offered: Sequence[Example], progress: Progress) -> Sequence[Example]:
+    def batch(self, offered: Sequence[Example], step: int) -> Sequence[Example]:
         if (cap := self.cap) is None:
             return offered
         if cap not in self._under:
@@ -46,8 +45,8 @@ class LengthCaps(nn.Module):
             lengths = [example.length for example in short]
             self._under = {cap: (short, Shuffle(lengths, self.batch_size, self.seed))}
         short, shuffle = self._under[cap]
-        shuffle.drawn = progress.step
-        return progress.share_of([short[index] for index in shuffle.next_batch()])
+        shuffle.drawn = step
+        return [short[index] for index in shuffle.next_batch()]
 
     def add(self, accuracy: float) -> dict[str, float]:
         """Take note of a batch's accuracy. Returns the cap that it was under, for the log."""

@@ -41,8 +41,11 @@ class Classifying(RecipeObjective[Example]):
     def size(self, example: Example) -> int:
         return example.length
 
+    def chosen(self, offered: Sequence[Example], step: int) -> Sequence[Example]:
+        return self.curriculum.batch(offered, step)
+
     def updates(self, batch: Sequence[Example], progress: Progress) -> Iterator[Update]:
-        batch, model = self.curriculum.batch(batch, progress), self.model
+        model = self.model
         texts, labels = self.tensors(batch)
         if isinstance(model.parser, Gumbel) and isinstance(model.composer, TreeEncoder):
             logits = model.head(model.parser.relaxed_roots(texts, model.composer))

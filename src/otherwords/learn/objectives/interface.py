@@ -30,6 +30,10 @@ class Progress(NamedTuple):
         """This process's examples. One that has none still goes through the step, on a spare."""
         return batch[self.process :: self.processes] or batch[:1]
 
+    def count_of(self, whole: int) -> int:
+        """This process's part of a number that was rounded for the whole batch."""
+        return len(range(self.process, whole, self.processes))
+
     @property
     def epochs(self) -> float:
         return self.step / self.steps_an_epoch
@@ -63,6 +67,10 @@ class Objective(nn.Module, ABC, Generic[Example]):
 
     def parts(self) -> dict[str, Part]:
         return {MODEL: Part(self)}
+
+    def chosen(self, offered: Sequence[Example], step: int) -> Sequence[Example]:
+        """The step's whole batch: the sampler's, unless the objective has a curriculum."""
+        return offered
 
     @abstractmethod
     def updates(self, batch: Sequence[Example], progress: Progress) -> Iterator[Update]:

@@ -67,7 +67,7 @@ class InverseRbm(Rbm):
             yield from self.evaluator_update(batch, delta)
         else:
             delta = progress.between(settings.sequence_delta, settings.final_sequence_delta)
-            yield self.generator_update(batch, delta)
+            yield self.generator_update(batch, delta, progress)
 
     def evaluator_update(self, batch: Sequence[Case], curriculum_delta: float) -> Iterator[Update]:
         cases = self._admitted(batch, curriculum_delta)

@@ -55,7 +55,7 @@ class Matching(RecipeObjective[Pair]):
         return len(example.source) + len(example.target)
 
     def updates(self, batch: Sequence[Pair], progress: Progress) -> Iterator[Update]:
-        pairs = [*batch, *self._corrupted(batch, random.Random(f"{self.seed}/{progress.step}"))]
+        pairs = [*batch, *self._corrupted(batch, progress)]
         yield Update(_cross_entropy(self.evaluator.logits([pair[:2] for pair in pairs]), pairs))
 
     def evaluate(self, batches: Sequence[Sequence[Pair]]) -> dict[str, float]:
@@ -70,9 +70,11 @@ class Matching(RecipeObjective[Pair]):
     def save(self, folder: Path) -> None:
         self.evaluator.save(folder)
 
-    def _corrupted(self, batch: Sequence[Pair], chance: random.Random) -> Iterator[Pair]:
+    def _corrupted(self, batch: Sequence[Pair], progress: Progress) -> Iterator[Pair]:
         """Negatives of the kinds that a generator learns to cheat with."""
-        for pair in chance.sample(batch, round(self.settings.corrupted_share * len(batch))):
+        chance = random.Random(f"{self.seed}/{progress.step}" + "/" * progress.process)
+        whole = round(self.settings.corrupted_share * len(batch) * progress.processes)
+        for pair in chance.sample(batch, progress.count_of(whole)):
             corrupt = chance.choice(list(CORRUPTIONS.values()))
             made = pair.source, corrupt(pair.source, chance.choice(batch).target, chance)
             if self.evaluator.can_read(made):

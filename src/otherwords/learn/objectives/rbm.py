@@ -9,7 +9,7 @@ import torch
 
 from otherwords.learn.evaluators.interface import Evaluator
 from otherwords.learn.generators.interface import Generator, Prompt
-from otherwords.learn.objectives.interface import Update
+from otherwords.learn.objectives.interface import Progress, Update
 from otherwords.learn.objectives.reinforcing import Case, Reinforced
 from otherwords.learn.objectives.rewordings import as_shown
 from otherwords.learn.recipe.objectives import Evaluated
@@ -44,15 +44,21 @@ class Rbm(Reinforced):
         scored = dict(zip(readable, self.evaluator.score(readable), strict=True))
         return [scored.get(pair, 0.0) for pair in pairs]
 
-    def generator_update(self, batch: Sequence[Case], sequence_delta: float) -> Update:
+    def generator_update(
+        self, batch: Sequence[Case], sequence_delta: float, progress: Progress
+    ) -> Update:
         chance = random.Random(int(torch.randint(2**62, ())))
-        update = super().generator_update(self._with_unpaired(batch, chance), sequence_delta)
+        cases = self._with_unpaired(batch, chance, progress)
+        update = super().generator_update(cases, sequence_delta, progress)
         return update._replace(figures={**update.figures, **self._probed(batch, chance)})
 
-    def _with_unpaired(self, batch: Sequence[Case], chance: random.Random) -> list[Case]:
+    def _with_unpaired(
+        self, batch: Sequence[Case], chance: random.Random, progress: Progress
+    ) -> list[Case]:
         """Sentences take the place of `unpaired_share` of the pairs."""
         share = self.settings.unpaired_share if self.unpaired else 0
-        sources = chance.choices(self.unpaired, k=int(len(batch) * share))
+        count = progress.count_of(int(len(batch) * progress.processes * share))
+        sources = chance.choices(self.unpaired, k=count)
         moves = sorted(self.moves)
         prompts = [Prompt(as_shown(self.generator, text), chance.choice(moves)) for text in sources]
         return [*batch[len(sources) :], *(Case(prompt, None) for prompt in prompts)]

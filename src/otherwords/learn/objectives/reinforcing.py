@@ -60,7 +60,7 @@ class Reinforced(RecipeObjective[Case]):
         return {MODEL: Part(self.generator)}
 
     def updates(self, batch: Sequence[Case], progress: Progress) -> Iterator[Update]:
-        yield self.generator_update(batch, self.settings.sequence_delta)
+        yield self.generator_update(batch, self.settings.sequence_delta, progress)
 
     def evaluate(self, batches: Sequence[Sequence[Case]]) -> dict[str, float]:
         """Against the references: a model is never chosen by the evaluator that trains it."""
@@ -74,7 +74,9 @@ class Reinforced(RecipeObjective[Case]):
         with evaluating(self.generator):
             return sample(self.generator.begin([case.prompt for case in cases]), rollouts)
 
-    def generator_update(self, batch: Sequence[Case], sequence_delta: float) -> Update:
+    def generator_update(
+        self, batch: Sequence[Case], sequence_delta: float, progress: Progress
+    ) -> Update:
         count = self.settings.samples_per_source
         cases = [case for case in batch for _ in range(count)]
         samples = self.draw(cases, self.settings.rollouts)

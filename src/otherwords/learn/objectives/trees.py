@@ -55,7 +55,7 @@ class Cooperative(Classifying):
         return self.watch.stop_reason()
 
     def updates(self, batch: Sequence[Example], progress: Progress) -> Iterator[Update]:
-        batch, (parser, composer) = self.curriculum.batch(batch, progress), self._players()
+        parser, composer = self._players()
         texts, labels = self.tensors(batch)
         count = len(texts.lengths)
         drawn = parser.sample(texts, composer, self.settings.baseline == "self-critical")

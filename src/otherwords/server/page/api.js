@@ -14,7 +14,7 @@ export async function post(route, body, signal) {
     throw signal?.aborted ? error : new Error("The server did not answer. Is it still running?");
   }
   if (response.status === 401) {
-    key = await askForKey();
+    key = await askForKey(signal);
     return post(route, body, signal);
   }
   if (response.ok) return response;
@@ -32,13 +32,14 @@ export async function* jsonLines(response) {
   }
 }
 
-function askForKey() {
+function askForKey(signal) {
   const [form, field] = [byId("key-form"), byId("key")];
   form.querySelector("label").firstChild.data = key ? "That key was wrong. Try again " : "This server needs its API key ";
   form.hidden = false;
   field.select();
   field.focus();
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    signal?.addEventListener("abort", () => reject(signal.reason));
     const submitted = (event) => {
       event.preventDefault();
       form.hidden = true;

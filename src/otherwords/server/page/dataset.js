@@ -16,7 +16,6 @@ byId("file").onchange = () => byId("file").files.length && form.requestSubmit();
 byId("stop").onclick = () => {
   growing.abort();
   say(status, "Stopped.");
-  byId("file").focus();
 };
 byId("proposals").onchange = showTally;
 byId("download").onclick = () => download().catch((error) => sayError(status, error));
@@ -34,16 +33,16 @@ document.ondrop = (event) => {
   document.body.classList.remove("dropping");
   byId("dataset").scrollIntoView();
   if (files.length > 1) return say(status, "Drop one file at a time.", true);
+  if (growing) return say(status, "A file is still growing. Stop it, or let it end.", true);
   byId("file").files = files;
   form.requestSubmit();
 };
 
 async function grow() {
-  if (growing) return say(status, "A file is still growing. Stop it, or let it end.", true);
-  if (!byId("count").reportValidity()) return;
+  if (growing || !byId("count").reportValidity()) return;
   growing = new AbortController();
   progress.removeAttribute("value");
-  byId("stop").hidden = progress.hidden = false;
+  showGrowing(true);
   say(status, "Reading…");
   try {
     const file = await uploadOf(byId("file").files[0]);
@@ -56,10 +55,18 @@ async function grow() {
     throw new Error("The server stopped before the end. Grow the file again.");
   } catch (error) {
     sayError(status, error);
+    form.querySelector("details").open ||= error.message.includes(" field");
   } finally {
     growing = null;
-    byId("stop").hidden = progress.hidden = true;
+    showGrowing(false);
   }
+}
+
+function showGrowing(isGrowing) {
+  const hasFocus = form.contains(document.activeElement);
+  byId("stop").hidden = progress.hidden = !isGrowing;
+  byId("file").disabled = byId("grow").disabled = isGrowing;
+  if (hasFocus) byId(isGrowing ? "stop" : "file").focus();
 }
 
 function uploadOf(chosen) {
@@ -103,7 +110,7 @@ function ticked() {
 }
 
 function showTally() {
-  byId("tally").textContent = `${ticked().length.toLocaleString("en")} of ${counted(review.boxes.size, "addition")} ticked`;
+  byId("tally").textContent = `${ticked().length.toLocaleString("en")} of ${counted(review.boxes.size, "addition")} to ${review.file.name} ticked`;
 }
 
 async function download() {

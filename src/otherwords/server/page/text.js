@@ -1,13 +1,13 @@
 // Rewording the text box, sentence by sentence.
 
 import { post } from "./api.js";
-import { byId, copy, element, say, sayError, settings } from "./dom.js";
+import { byId, copy, element, say, settings } from "./dom.js";
 import { Sentence } from "./sentence.js";
 import { marked } from "./words.js";
 
 const AT_ONCE = 8; // a long text fills in from the top
 const [form, status] = [byId("text-form"), byId("text-status")];
-let shown = { text: null, sentences: [], gaps: [] };
+let shown = { text: null, sentences: [], gaps: [""] };
 let splitting = new AbortController();
 
 form.onsubmit = (event) => {
@@ -36,8 +36,19 @@ async function reword() {
       await fill(sentences.slice(start, start + AT_ONCE), signal);
     }
   } catch (error) {
-    sayError(status, error);
+    fail(shown.sentences, error);
   }
+}
+
+// Old alternatives may not honour a new lock or setting, so they go.
+function fail(sentences, error) {
+  if (error.name === "AbortError") return;
+  for (const sentence of sentences.filter(({ card }) => card.ariaBusy === "true")) {
+    sentence.show({ paraphrases: [] });
+    sentence.card.ariaBusy = "false";
+  }
+  showParagraph();
+  say(status, error.message, true);
 }
 
 function layOut(text, { sentences, gaps }) {
@@ -52,7 +63,7 @@ function onLock(sentence) {
   sentence.locking = new AbortController();
   say(status, "Rewording…");
   const signal = AbortSignal.any([sentence.locking.signal, splitting.signal]);
-  fill([sentence], signal).catch((error) => sayError(status, error));
+  fill([sentence], signal).catch((error) => fail([sentence], error));
 }
 
 async function fill(sentences, signal) {
