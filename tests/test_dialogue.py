@@ -99,7 +99,7 @@ def test_the_cvaes_loss_has_its_three_terms():
     wanted = torch.distributions.kl_divergence(*normals)
     assert torch.allclose(first.divergence_from(second), wanted, atol=1e-5)
     assert kl_weight(4500, 3500, 1000) == pytest.approx((1 + math.tanh(1)) / 2)
-    loss, parts, _ = next(untrained("cvae").updates(PAIRS, Progress(0, 9)))
+    loss, parts, *_ = next(untrained("cvae").updates(PAIRS, Progress(0, 9)))
     kl_a_token = parts["kl"] * 2 / 6
     assert min(parts.values()) > 0
     assert loss.item() == pytest.approx(
