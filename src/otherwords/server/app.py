@@ -58,8 +58,7 @@ def create_app(pipeline: Pipeline, settings: Settings) -> FastAPI:
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _PAGE_POLICY})
 
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows may say text/plain, which browsers refuse
+    # Windows may say text/plain, which browsers refuse.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app

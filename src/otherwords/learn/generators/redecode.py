@@ -109,19 +109,25 @@ class Redecode(Variational):
         That is whole vectors, or a few entries of each and their places.
         """
         settings, is_token = self.settings, ids >= 0
-        if not (settings.memory == "tokens" and is_free):
-            written, logits = author.fed or self.fed(author, ids)
-            if settings.memory == "states":
-                return written.outputs, None
-            words = logits.softmax(1)
-            if settings.memory == "distributions":
-                if not settings.draft_words:
-                    return _spread(words, is_token), None
-                kept = words.topk(min(settings.draft_words, words.shape[1]))
-                return _spread(kept.values, is_token), _spread(kept.indices, is_token)
-            ids = _spread(words.argmax(1), is_token)
-        places = ids.clamp(min=0)[:, :, None]
-        return torch.ones_like(places).float(), places
+        if settings.memory == "tokens" and is_free:
+            return _one_hot(ids)
+        if settings.memory == "states" and is_free:  # no loss needs this pass's logits
+            return author.decoder(self.embed_previous(ids), author.given).outputs, None
+        written, logits = author.fed or self.fed(author, ids)
+        if settings.memory == "states":
+            return written.outputs, None
+        words = logits.softmax(1)
+        if settings.memory == "tokens":
+            return _one_hot(_spread(words.argmax(1), is_token))
+        if not settings.draft_words:
+            return _spread(words, is_token), None
+        kept = words.topk(min(settings.draft_words, words.shape[1]))
+        return _spread(kept.values, is_token), _spread(kept.indices, is_token)
+
+
+def _one_hot(ids: Tensor) -> tuple[Tensor, Tensor]:
+    places = ids.clamp(min=0)[:, :, None]
+    return torch.ones_like(places).float(), places
 
 
 def _spread(of_tokens: Tensor, is_token: Tensor) -> Tensor:
