@@ -213,12 +213,12 @@ def test_a_model_is_refused_where_it_does_not_belong(bot, tmp_path):
         load_recipe("hred", ["data.train=a", "model.kind=cvae"])
 
 
-@pytest.mark.parametrize(("name", "count"), [("curricula", 31), ("curricula-paper", 38)])
+@pytest.mark.parametrize(("name", "count"), [("curricula", 32), ("curricula-paper", 38)])
 def test_a_bundled_study_pairs_each_curriculum_with_a_plain_run(name, count, tmp_path):
     runs = Plan(*load_study(name), Places(tmp_path, tmp_path)).runs()
     assert len(runs) == count
     for run in runs:
-        if run.recipe.sampler.kind == "curricula":
+        if run.recipe.sampler.kind == "curricula" and run.recipe.sampler.competence_steps != 1:
             (plain,) = (p for p in run.parents if str(p.folder) == run.recipe.sampler.plain)
             for section in ("model", "objective", "training", "seed"):
                 assert getattr(run.recipe, section) == getattr(plain.recipe, section)

@@ -48,6 +48,7 @@ class Variant(Section):
     seeds: Seeds | None = None
     seeds_on: dict[Name, Seeds] = Field(default={})
     shared: bool = False
+    against: Names = Field(default=[])
     set: Settings = Field(default={})
     set_on: dict[Name, Settings] = Field(default={})
     published: dict[Name, dict[Name, float]] = Field(default={})
@@ -73,6 +74,7 @@ class Study(Section):
     seeds: Seeds = Field(default=[0])
     metrics: Names = Field(min_length=1)
     by_seed: Name | None = None
+    counted: Names = Field(default=[])
     beams: Annotated[int, Field(ge=1, le=MAX_BEAMS)] | None = None
     data: dict[Name, Corpus] = Field(min_length=1)
     variants: dict[Name, Variant] = Field(min_length=1)
@@ -94,6 +96,20 @@ class Study(Section):
                         f"`variants.{name}.{key}` names {unknown[0]!r}. "
                         f"Choose from: {', '.join(known)}"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _rivals_can_be_counted(self) -> Self:
+        for name, variant in self.variants.items():
+            own = set(self.data_of(name))
+            known = [v for v in self.variants if v != name and own & set(self.data_of(v))]
+            if unknown := [rival for rival in variant.against if rival not in known]:
+                raise ValueError(
+                    f"`variants.{name}.against` names {unknown[0]!r}. "
+                    f"Choose from the others on its data: {', '.join(known) or 'there are none'}"
+                )
+        if bool(self.counted) != any(variant.against for variant in self.variants.values()):
+            raise ValueError("give both `counted` and a variant's `against`, or neither")
         return self
 
 

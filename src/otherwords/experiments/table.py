@@ -1,14 +1,17 @@
 """A study's standings as Markdown."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from statistics import fmean
 
 from otherwords.experiments.cells import as_text, markdown_table, spread
+from otherwords.experiments.leads import leads
 from otherwords.experiments.standings import JUDGE_METRICS, Standing
 from otherwords.experiments.study import Study
 
 _DECIMALS = 2
 _NONE = "–"
+_COUNTS_HEADER = ("Variant", "Against", "Ahead on", "Ahead by over the spread", "Behind by over it")
 _KEY = (
     "A cell is the mean ± the standard deviation over seeds, "
     "or one seed's score with its 95% bootstrap interval."
@@ -31,6 +34,8 @@ def _blocks(study: Study, standings: Sequence[Standing]) -> Iterator[str]:
         yield _scores("Judge", judges, JUDGE_METRICS)
     if study.by_seed and (each := _by_seed(scored, study.by_seed)):
         yield each
+    if lines := list(_counts(study, scored)):
+        yield markdown_table(_COUNTS_HEADER, lines, labels=len(_COUNTS_HEADER))
     published = [
         (standing, figures)
         for standing in standings
@@ -55,6 +60,19 @@ def _scores(title: str, standings: Sequence[Standing], metrics: Sequence[str]) -
         for standing in standings
     ]
     return markdown_table([title, "Seeds", *metrics], lines)
+
+
+def _counts(study: Study, standings: Sequence[Standing]) -> Iterator[list[str]]:
+    for own, rival in product(standings, repeat=2):
+        is_wanted = rival.variant in study.variants[own.variant].against
+        if not (found := leads(own, rival, study.counted if is_wanted else ())):
+            continue
+        ahead = [name for name, lead in found.items() if lead.size > 0]
+        clear = [name for name, lead in found.items() if lead.is_clear]
+        sides = [[name for name in clear if (name in ahead) == side] for side in (True, False)]
+        has_spread = any(lead.spread is not None for lead in found.values())
+        cells = [", ".join(names) or ("none" if has_spread else _NONE) for names in sides]
+        yield [own.label, rival.label, f"{len(ahead)} of {len(found)}", *cells]
 
 
 def _replies(standings: Sequence[Standing]) -> str:
