@@ -125,9 +125,16 @@ def test_a_moving_average_is_used_before_it_moves_and_one_row_has_no_variance():
 def test_thinning_keeps_the_expected_advantage():
     torch.manual_seed(0)
     advantages = torch.tensor([0, 0.1, -0.3, 2])
-    thinned = policy_gradient.thinned(advantages.repeat(20_000, 1), 0.5)
+    thinned = advantages * policy_gradient.thinning(advantages.repeat(20_000, 1), 0.5)
     assert thinned.mean(0).tolist() == pytest.approx(advantages.tolist(), abs=0.01)
     assert (thinned != 0).float().mean(0).tolist() == pytest.approx([0, 0.2, 0.6, 1], abs=0.02)
+
+
+def test_thinning_keeps_the_entropy_bonus_of_a_row_without_an_advantage():
+    torch.manual_seed(0)
+    weights = policy_gradient.thinning(torch.tensor([0, 0.3, 2]).repeat(50_000, 1), 0.5, 0.1)
+    assert weights.mean(0).tolist() == pytest.approx([1, 1, 1], abs=0.04)
+    assert (weights != 0).float().mean(0).tolist() == pytest.approx([0.1, 0.6, 1], abs=0.02)
 
 
 @pytest.mark.parametrize("structure", ["cooperative", "rl-spinn"])

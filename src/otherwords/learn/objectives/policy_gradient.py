@@ -43,10 +43,10 @@ def is_clipped(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
     return (ratios - 1) * advantages.sign() > clip
 
 
-def thinned(advantages: Tensor, floor: float) -> Tensor:
-    """Those nearer 0 than `floor` become ±floor or 0, by a chance that keeps their expectation."""
-    is_kept = torch.rand_like(advantages) * floor < advantages.abs()
-    return advantages.sign() * advantages.abs().clamp(min=floor) * is_kept
+def thinning(advantages: Tensor, floor: float, least_chance: float = 0.0) -> Tensor:
+    """Each row's weight, which is 1 on average: mostly 0 where the advantage is below `floor`."""
+    chances = (advantages.abs() / floor).clamp(least_chance, 1)
+    return torch.where(torch.rand_like(chances) < chances, 1 / chances, 0)
 
 
 class MovingAverage(nn.Module):

@@ -25,6 +25,7 @@ from otherwords.learn.tree_predictions import tree_figures
 PARSER = "parser"
 
 _LEAST_DIVISORS = {"shrink": 1.0, "deviation": 1e-6}
+_LEAST_CHANCE = 0.1  # of a replay under thinning, so that a settled row still gets its bonus
 _MAX_LOG_RATIO = 20.0  # a long sequence's ratio could otherwise overflow
 
 
@@ -72,12 +73,12 @@ class Cooperative(Classifying):
                 figures["entropy"] = float(drawn.replay(np.arange(count))().entropy.mean())
             self.watch.add(figures)
 
-        advantages, replay = self._worth_replaying(advantages, drawn)
+        advantages, weights, replay = self._worth_replaying(advantages, drawn)
         figures["replayed"] = len(advantages) / len(batch)
         with torch.no_grad():  # only a tied parser is moved by the composer's step
             old_log_p = self._scored(replay).log_p if self._is_tied and self.settings.ppo else None
         yield Update(cross_entropy(self.model.head(roots[0]), labels), figures)
-        yield from self._parser_updates(replay, advantages, old_log_p, len(batch))
+        yield from self._parser_updates(replay, advantages, weights, old_log_p, len(batch))
 
     def advantages(self, losses: Sequence[Tensor]) -> Tensor:
         """From the samples' losses and then, for the self-critical baseline, the greedy trees'."""
@@ -90,27 +91,33 @@ class Cooperative(Classifying):
         advantages: Tensor = self.normalised(baseline - losses[0])
         return advantages
 
-    def _worth_replaying(self, advantages: Tensor, drawn: Drawn) -> tuple[Tensor, Replay]:
-        """A row without an advantage adds nothing to the parser's loss but its entropy."""
+    def _worth_replaying(self, advantages: Tensor, drawn: Drawn) -> tuple[Tensor, Tensor, Replay]:
+        """Those rows' weighted advantages and their weights. Others would add little or nothing."""
         count, settings = len(advantages), self.settings
-        rows = np.arange(count)
+        has_bonus = settings.entropy_weight > 0
         if settings.thin_below:
-            advantages = policy_gradient.thinned(advantages, settings.thin_below)
-        if settings.thin_below or not settings.entropy_weight:
-            # One row always stays, so that the optimiser still takes its steps.
-            rows = rows[advantages.cpu().numpy() != 0] if advantages.any() else rows[:1]
+            least = _LEAST_CHANCE * has_bonus
+            weights = policy_gradient.thinning(advantages, settings.thin_below, least)
+        else:
+            weights = ((advantages != 0) | has_bonus).to(advantages)
+        # One row always stays, so that the optimiser still takes its steps.
+        rows = np.flatnonzero(weights.cpu().numpy()) if weights.any() else np.arange(1)
         texts = np.concatenate([rows + count * side for side in range(self.model.settings.texts)])
-        return advantages[rows], drawn.replay(texts)
+        return (weights * advantages)[rows], weights[rows], drawn.replay(texts)
 
     def _parser_updates(
-        self, replay: Replay, advantages: Tensor, old_log_p: Tensor | None, batch_size: int
+        self,
+        replay: Replay,
+        advantages: Tensor,
+        weights: Tensor,
+        old_log_p: Tensor | None,
+        batch_size: int,
     ) -> Iterator[Update]:
         settings = self.settings
         for done in range(settings.passes if settings.ppo else 1):
             log_p, entropy, nats = self._scored(replay)
-            bonus = settings.entropy_weight * (
-                entropy if settings.entropy == "normalised" else nats
-            )
+            uncertainty = entropy if settings.entropy == "normalised" else nats
+            bonus = settings.entropy_weight * weights * uncertainty
             if not settings.ppo:
                 loss = policy_gradient.reinforce(log_p[None], advantages[None]) - bonus.sum()
                 yield Update(loss / batch_size, part=PARSER)
