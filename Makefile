@@ -3,14 +3,18 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint models
+.PHONY: demo test lint check-install models
 
 demo: $(VENV)/.base
 	$(BIN)/otherwords paraphrase --input examples/sentences.txt
 
-test: lint
-	$(BIN)/python scripts/check_install.py
+# The first two jobs use one core each, so they run side by side.
+test:
+	$(MAKE) --jobs 2 lint check-install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+check-install: | $(BIN)/python
+	$(BIN)/python scripts/check_install.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from otherwords import ModelError, RecipeError
+from otherwords.engine.hub import BUNDLED
 from otherwords.experiments.compare import compare
 from otherwords.experiments.overrides import flattened
 from otherwords.experiments.plan import Places, Plan
@@ -109,3 +110,18 @@ def test_the_bundled_study_runs_from_end_to_end(tmp_path, monkeypatch):
     ]  # fmt: skip
     assert "| Variant | Seeds | accuracy | span_f1 |" in study.table
     assert study.table.count("| accuracy | seed 0 | seed 1 | seed 2 |") == 1
+
+
+def test_the_shipped_listops_model_was_made_by_its_recipe():
+    excluded = "objective.listops.exclude=DATA/trees/listops/test.jsonl.gz"
+    # The watch for a collapse changes no weight.
+    shipped = load_recipe(BUNDLED / "listops/recipe.toml", ["objective.collapse={}"])
+    assert shipped == load_recipe("listops", [excluded])
+
+
+def test_the_shipped_listops_model_works_out_new_expressions(tmp_path, command):
+    rows = expressions(200, "unseen", 200)
+    path = toys.write_jsonl(tmp_path / "rows.jsonl", [{"text": row.texts[0]} for row in rows])
+    printed = command("parse", "--model", "listops", "--input", path, "--json").stdout
+    labels = [json.loads(line)["label"] for line in printed.splitlines()]
+    assert sum(label == str(row.label) for label, row in zip(labels, rows, strict=True)) >= 194
