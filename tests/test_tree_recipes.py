@@ -124,4 +124,4 @@ def test_the_shipped_listops_model_works_out_new_expressions(tmp_path, command):
     path = toys.write_jsonl(tmp_path / "rows.jsonl", [{"text": row.texts[0]} for row in rows])
     printed = command("parse", "--model", "listops", "--input", path, "--json").stdout
     labels = [json.loads(line)["label"] for line in printed.splitlines()]
-    assert sum(label == str(row.label) for label, row in zip(labels, rows, strict=True)) >= 194
+    assert sum(label == int(row.label) for label, row in zip(labels, rows, strict=True)) >= 194
