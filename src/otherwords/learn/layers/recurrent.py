@@ -27,6 +27,7 @@ class BiEncoder(nn.Module):
         packed = pack_padded_sequence(vectors, lengths.cpu(), True, enforce_sorted=False)
         finals = []
         for depth, layer in enumerate(self.layers):
+            assert isinstance(layer, nn.LSTM)
             inputs = packed._replace(data=self.dropout(packed.data))
             above, final = _fused(layer, inputs) if vectors.is_cpu else layer(inputs)
             skipped = packed.data if self.residual and depth else 0
