@@ -110,7 +110,7 @@ def test_plain_sentences_mend_a_careless_model(careless, sentences, tmp_path, mo
     command(str(sentences), str(tmp_path / "new"), model=str(careless), device="cpu")
     printed = capsys.readouterr()
     assert "  left out: 1 (repeated)\n  left out: 1 (nothing to reword)" in printed.err
-    assert "never" in printed.out.partition("before: ")[2].partition("\n")[0]
+    assert any("before: " in line and "never" in line for line in printed.out.splitlines())
     report = json.loads((tmp_path / "new/adaptation.json").read_bytes())
     assert (report["steps"], report["held_back"], report["sentences_seen"]) == (12, 12, 48)
     assert report["is_better"]

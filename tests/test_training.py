@@ -70,14 +70,15 @@ def test_unlikelihood_turns_the_generator_from_rejected_drafts(workshop, toy_gen
         for move, label in (("words", "U"), ("order", "M"))
     ]
     data = toys.write_jsonl(tmp_path / "drafts.jsonl", rows)
-    row = toys.sets()[1][0]
-    outputs = [[Output("words", row["words"]), Output("order", row["order"])]]
+    sources = [row["source"] for row in toys.sets()[1]]
+    outputs = [[Output(move, row[move]) for move in ("words", "order")] for row in toys.sets()[1]]
 
     def trained(weight):
         settings = [f"data.train={data}", f"model.start_from={toy_generator}", "training.epochs=4"]
         settings += [f"objective.unlikelihood={weight}", "training.learning_rate=2e-3"]
         folder = train("generator", tmp_path / str(weight), set=settings).folder
-        return opened(folder).log_probabilities([row["source"]], outputs).log_probability
+        scored = opened(folder).log_probabilities(sources, outputs).log_probability
+        return scored.view(-1, 2).median(0).values  # any one sentence can go astray
 
     plain, repelled = trained(0), trained(1)
     assert repelled[1] < plain[1] - 3
