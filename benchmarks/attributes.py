@@ -19,8 +19,8 @@ VECTORS = "vectors/glove-6b-50d-top50k.txt.gz"
 def violins(analyses: list[Analysis]) -> bytes:
     figure, panels = new_panels(list(analyses[0].scores), height=2.8, columns=5, width=2.2)
     for name, panel in panels.items():
-        columns = [analysis.scores[name] for analysis in analyses]
-        panel.violinplot([own[own != -1] for own in columns], showmedians=True)  # -1: undefined
+        columns = [analysis.scores[name][analysis.is_known(name)] for analysis in analyses]
+        panel.violinplot(columns, showmedians=True)
         panel.set_xticks(range(1, len(columns) + 1), CORPORA.values())
     return as_png(figure)
 

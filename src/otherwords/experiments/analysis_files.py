@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from otherwords.experiments.analysis import Analysis
 from otherwords.files import write_whole
 from otherwords.formats import page
@@ -57,8 +55,8 @@ def _rows(analysis: Analysis) -> Iterator[dict[str, Any]]:
 
 def _blocks(analysis: Analysis) -> Iterator[str]:
     yield page.element("p", " ".join([f"Scored: {len(analysis.pairs):,}.", *analysis.notes]))
-    # An undefined cosine is -1. It would stretch a plot, and crowd out the hardest real examples.
-    is_known = {name: ~np.isnan(own) & (own != -1) for name, own in analysis.scores.items()}
+    # An undefined score would stretch a plot, and crowd out the hardest real examples.
+    is_known = {name: analysis.is_known(name) for name in analysis.scores}
     figure, panels = new_panels(list(analysis.scores), height=3.2, columns=6, width=1.9)
     for name, panel in panels.items():
         if is_known[name].any():

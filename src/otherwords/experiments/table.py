@@ -64,14 +64,16 @@ def _scores(title: str, standings: Sequence[Standing], metrics: Sequence[str]) -
 
 def _counts(study: Study, standings: Sequence[Standing]) -> Iterator[list[str]]:
     for own, rival in product(standings, repeat=2):
-        is_wanted = rival.variant in study.variants[own.variant].against
-        if not (found := leads(own, rival, study.counted if is_wanted else ())):
+        if rival.variant not in study.variants[own.variant].against:
+            continue
+        if not (found := leads(own, rival, study.counted)):
             continue
         ahead = [name for name, lead in found.items() if lead.size > 0]
         clear = [name for name, lead in found.items() if lead.is_clear]
-        sides = [[name for name in clear if (name in ahead) == side] for side in (True, False)]
+        won = [name for name in clear if name in ahead]
+        lost = [name for name in clear if name not in ahead]
         has_spread = any(lead.spread is not None for lead in found.values())
-        cells = [", ".join(names) or ("none" if has_spread else _NONE) for names in sides]
+        cells = [", ".join(names) or ("none" if has_spread else _NONE) for names in (won, lost)]
         yield [own.label, rival.label, f"{len(ahead)} of {len(found)}", *cells]
 
 
