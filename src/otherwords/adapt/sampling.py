@@ -10,6 +10,7 @@ from otherwords.engine.cache import build_at
 from otherwords.engine.generator import Int8Generator
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.manifest import Manifest
+from otherwords.engine.runtimes import choose_device
 from otherwords.learn.generators.interface import Generator, Output
 from otherwords.learn.objectives.rewarded import Drawn, Group, Supplier
 from otherwords.learn.objectives.rewordings import Rewordings
@@ -63,6 +64,6 @@ class EngineSupplier(Supplier[Sentence]):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             self._generator.save(folder, set())
-            build_at(folder, Manifest.read(folder), folder / "built")
+            build_at(folder, Manifest.read(folder), folder / "built", choose_device(self._hardware))
             self._engine = Int8Generator(folder / "built", self._generator.drafting, self._hardware)
         return self._engine

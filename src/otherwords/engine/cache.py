@@ -18,7 +18,7 @@ from otherwords.engine.manifest import ADAPTER_FILE, Manifest
 from otherwords.errors import ModelError
 
 # Raise this when a builder's output changes, so that older entries are not reused.
-_BUILD_VERSION = 1
+_BUILD_VERSION = 2
 _CONTENTS_FILE = "contents.json"
 
 _log = logging.getLogger("otherwords")
@@ -29,9 +29,9 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser() if chosen else user_cache_path("otherwords", appauthor=False)
 
 
-def built_model(model: Path, manifest: Manifest) -> Path:
+def built_model(model: Path, manifest: Manifest, device: str = "cpu") -> Path:
     """The folder with the model's int8 form, built now if it is missing or incomplete."""
-    entry = cache_folder() / f"{manifest.role}-{_key(model, manifest)}"
+    entry = cache_folder() / f"{manifest.role}-{_key(model, manifest, device)}"
     if _is_whole(entry):
         return entry
     from filelock import FileLock  # a warm start never needs it
@@ -42,7 +42,7 @@ def built_model(model: Path, manifest: Manifest) -> Path:
             if not _is_whole(entry):  # another process may have built it while this one waited
                 base = manifest.adapted_base().name
                 _log.info("First use: preparing the %s from %s.", manifest.role, base)
-                build_at(model, manifest, entry)
+                build_at(model, manifest, entry, device)
     except OSError as error:
         raise ModelError(
             f"Cannot write to the cache {entry.parent}: {error.strerror}. "
@@ -56,7 +56,7 @@ def damaged_entry(entry: Path, error: Exception) -> ModelError:
     return ModelError(f"Cannot load {entry} ({reason}). Delete that folder and run again.")
 
 
-def _key(model: Path, manifest: Manifest) -> str:
+def _key(model: Path, manifest: Manifest, device: str) -> str:
     try:
         with (model / ADAPTER_FILE).open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
@@ -66,7 +66,7 @@ def _key(model: Path, manifest: Manifest) -> str:
     base_files = [] if base.revision else sorted(Path(base.name).glob("*"))
     changed = [path.stat().st_mtime_ns for path in base_files if path.is_file()]
     scale = manifest.lora_alpha / manifest.lora_rank
-    digest.update(repr((_BUILD_VERSION, base, changed, scale)).encode())
+    digest.update(repr((_BUILD_VERSION, base, changed, scale, device)).encode())
     return digest.hexdigest()[:20]
 
 
@@ -82,7 +82,7 @@ def _is_whole(entry: Path) -> bool:
         return False
 
 
-def build_at(model: Path, manifest: Manifest, entry: Path) -> None:
+def build_at(model: Path, manifest: Manifest, entry: Path, device: str) -> None:
     base = fetch_base(manifest.adapted_base())
     for leftover in entry.parent.glob(f"{entry.name}.partial-*"):
         shutil.rmtree(leftover, ignore_errors=True)
@@ -90,7 +90,7 @@ def build_at(model: Path, manifest: Manifest, entry: Path) -> None:
     try:
         output = partial / "model"
         output.mkdir()
-        _run_builder(model, base, output)
+        _run_builder(model, base, output, device)
         (output / _CONTENTS_FILE).write_text(json.dumps(_sizes(output)))
         shutil.rmtree(entry, ignore_errors=True)
         output.rename(entry)
@@ -98,11 +98,11 @@ def build_at(model: Path, manifest: Manifest, entry: Path) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _run_builder(model: Path, base: Path, output: Path) -> None:
+def _run_builder(model: Path, base: Path, output: Path, device: str) -> None:
     # The same import path as this process has, and nothing from the working directory.
     search_path = os.pathsep.join(filter(None, sys.path))
     builder = subprocess.run(
-        [sys.executable, "-P", "-m", "otherwords.engine.build", model, base, output],
+        [sys.executable, "-P", "-m", "otherwords.engine.build", model, base, output, device],
         env={**os.environ, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"},
         stdin=subprocess.DEVNULL,
         start_new_session=True,  # Ctrl-C is for this process to answer

@@ -1,7 +1,4 @@
-"""Building an int8 ONNX model from a DeBERTa-v3 or RoBERTa classifier, with numpy alone.
-
-CTranslate2 has no disentangled attention, so judges run on ONNX Runtime.
-"""
+"""Building an int8 ONNX model from a DeBERTa-v3 or RoBERTa classifier, with numpy alone."""
 
 from pathlib import Path
 from typing import Any
@@ -9,17 +6,15 @@ from typing import Any
 import numpy as np
 
 from otherwords.engine.graph import Graph
-from otherwords.engine.nli import EMBEDDINGS_FILE, GRAPH_FILE, is_deberta
+from otherwords.engine.nli import GRAPH_FILE, is_deberta
+from otherwords.engine.sessions import save_embeddings
 from otherwords.engine.weights import MergedWeights
 
 
 def build_cross_encoder(config: dict[str, Any], weights: MergedWeights, folder: Path) -> None:
     builder = _Builder(config, weights)
-    # Outside the graph, so that only the rows that a run uses are ever read into memory.
-    words = weights[f"{builder.root}.embeddings.word_embeddings.weight"]
-    np.save(folder / EMBEDDINGS_FILE, words.astype(np.float16))
-    del words
-    builder.graph.save(builder.logits(), folder / GRAPH_FILE)
+    save_embeddings(weights[f"{builder.root}.embeddings.word_embeddings.weight"], folder)
+    builder.graph.save([builder.logits()], folder / GRAPH_FILE)
 
 
 class _Builder:

@@ -7,7 +7,6 @@ import numpy as np
 from otherwords.errors import ModelError
 
 GRAPH_FILE = "model.onnx"
-EMBEDDINGS_FILE = "embeddings.npy"
 
 _DEBERTA_V3 = {
     "model_type": "deberta-v2",

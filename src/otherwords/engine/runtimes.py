@@ -1,7 +1,32 @@
-"""Importing the two inference libraries, each with the one default that must change."""
+"""Choosing and importing the two inference libraries, each with a default that must change."""
 
+import ctypes
 import os
+import sys
 from typing import Any
+
+from otherwords.engine.hardware import Hardware
+from otherwords.errors import InputError
+
+
+def choose_device(hardware: Hardware) -> str:
+    """Where a generator runs."""
+    if hardware.device == "cpu":
+        return "cpu"
+    if _has_cuda_driver() and load_ctranslate2().get_cuda_device_count():
+        return "cuda"
+    if hardware.device == "cuda":
+        raise InputError("There is no CUDA device here. Use the device cpu, or auto.")
+    return "cpu"
+
+
+def _has_cuda_driver() -> bool:
+    """Far quicker to ask than CTranslate2 is to import."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
 
 
 def load_ctranslate2() -> Any:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from otherwords.batching import in_chunks
 from otherwords.engine.cache import built_model
-from otherwords.engine.generator import Int8Generator, choose_device
+from otherwords.engine.generator import Int8Generator
 from otherwords.engine.hardware import Hardware
 from otherwords.engine.hub import DEFAULT_GENERATOR, DEFAULT_REVISER
+from otherwords.engine.runtimes import choose_device
 from otherwords.errors import InputError, ModelError
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter, Scorer
@@ -112,7 +113,7 @@ class Pipeline:
             from otherwords.learn.writing import TorchDrafter  # only a whole model needs torch
 
             return TorchDrafter(folder, self._hardware)
-        built = built_model(folder, manifest)
+        built = built_model(folder, manifest, choose_device(self._hardware))
         with ThreadPoolExecutor(1) as beside:  # loading is most of a short command's time
             generator = beside.submit(Int8Generator, built, self._drafting, self._hardware)
             self.judge.load()

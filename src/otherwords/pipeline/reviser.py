@@ -5,6 +5,7 @@ from pathlib import Path
 from otherwords.engine.cache import built_model
 from otherwords.engine.generator import Int8Generator
 from otherwords.engine.hardware import Hardware
+from otherwords.engine.runtimes import choose_device
 from otherwords.errors import ModelError
 from otherwords.pipeline.interfaces import Drafter
 from otherwords.pipeline.model import LazyModel
@@ -39,5 +40,5 @@ class Reviser:
         return self._model.engine(self._new_engine)
 
     def _new_engine(self) -> Drafter:
-        built = built_model(self.folder, self._model.manifest)
+        built = built_model(self.folder, self._model.manifest, choose_device(self._hardware))
         return Int8Generator(built, self._drafting, self._hardware)

@@ -22,13 +22,14 @@ class Round:
 
 
 _ROUNDS = (
-    Round(("words", "order")),
-    Round(("light",), beams=4),
-    Round(("both",)),
-    Round(("order",), other_openings=True),
-    Round(("order",), beams=4),
+    Round(("order",), beams=2),
+    Round(("light",), beams=7),
+    Round(("words",), beams=3),
     Round(("light",), beams=12, last_resort=True),
+    Round(("both",), last_resort=True),
 )
+# These yield too little for their time, unless the rounds that change words cannot be had.
+_SPARE_ROUNDS = (Round(("order",), other_openings=True), Round(("order", "both"), beams=6))
 _FREE_ROUNDS = (Round((FREE,), beams=8), Round((FREE,), beams=16, last_resort=True))
 # For each lot of drafts: judging many poor ones costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
@@ -46,12 +47,13 @@ class Search:
 
     def fill(self, pools: Sequence[Pool]) -> None:
         """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
-        for round_ in _FREE_ROUNDS if FREE in self.moves else _ROUNDS:
-            pools = self.short(pools)
-            if round_.last_resort:
-                pools = [pool for pool in pools if not pool.best(1)]
-            self.draft(pools, round_)
-            self.assess(pools)
+        rounds = _ROUNDS if "light" in self.moves else _ROUNDS + _SPARE_ROUNDS
+        for round_ in _FREE_ROUNDS if FREE in self.moves else rounds:
+            if set(round_.moves) & set(self.moves):
+                pools = self.short(pools)
+                asked = [pool for pool in pools if not (round_.last_resort and pool.best(1))]
+                self.draft(asked, round_)
+                self.assess(asked)
 
     def short(self, pools: Sequence[Pool]) -> list[Pool]:
         return [pool for pool in pools if self._missing(pool)]

@@ -14,7 +14,7 @@ from transformers import T5ForConditionalGeneration
 from otherwords.engine.generator import most_tokens
 from otherwords.engine.hub import fetch_base, read_config
 from otherwords.engine.manifest import Manifest
-from otherwords.engine.t5 import check_is_t5
+from otherwords.engine.t5.family import check_is_t5
 from otherwords.engine.tokens import load_tokenizer
 from otherwords.errors import ModelError
 from otherwords.learn.generators.interface import (

@@ -5,30 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from otherwords.engine.t5 import family
 from otherwords.engine.tokens import load_tokenizer
 from otherwords.engine.weights import MergedWeights
-from otherwords.errors import ModelError
-
-_ACTIVATIONS = {"relu": "RELU", "gated-gelu": "GELUTanh"}
 
 
-def check_is_t5(config: dict[str, Any], name: str) -> None:
-    if config.get("model_type") != "t5" or _feed_forward(config) not in _ACTIVATIONS:
-        raise ModelError(
-            f"{name} cannot be a generator's base. Use a T5 model, such as google/flan-t5-base."
-        )
-
-
-def build_t5(config: dict[str, Any], weights: MergedWeights, folder: Path) -> None:
+def build_for_cuda(config: dict[str, Any], weights: MergedWeights, folder: Path) -> None:
     """Write an int8 model into `folder`, which already holds the tokenizer."""
     from ctranslate2 import specs  # imports torch if it can, so only the build process loads it
 
     spec = specs.TransformerSpec.from_config(
-        (config["num_layers"], config.get("num_decoder_layers") or config["num_layers"]),
+        (config["num_layers"], family.decoder_layers(config)),
         config["num_heads"],
         pre_norm=True,
-        activation=specs.Activation[_ACTIVATIONS[_feed_forward(config)]],
-        ffn_glu=_feed_forward(config).startswith("gated"),
+        activation=specs.Activation["GELUTanh" if family.is_gated(config) else "RELU"],
+        ffn_glu=family.is_gated(config),
         relative_attention_bias=True,
         rms_norm=True,
     )
@@ -38,23 +29,18 @@ def build_t5(config: dict[str, Any], weights: MergedWeights, folder: Path) -> No
         _fill_stack(getattr(spec, side), side, config, weights)
     has_own_head = "lm_head.weight" in weights
     spec.decoder.projection.weight = weights["lm_head.weight"] if has_own_head else embeddings
-    # The original T5 scales its output and Flan-T5 must not; transformers 5 renamed the flag.
-    if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
-        spec.decoder.scale_outputs = np.float32(config["d_model"] ** -0.5)
+    if (scale := family.output_scale(config)) != 1:
+        spec.decoder.scale_outputs = scale
 
     tokenizer = load_tokenizer(folder)  # the embeddings are padded past its last token
     tokens = [tokenizer.id_to_token(i) or f"<unused_{i}>" for i in range(len(embeddings))]
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
-    spec.config.bos_token = spec.config.decoder_start_token = "<pad>"
+    spec.config.bos_token = spec.config.decoder_start_token = family.START
     spec.config.layer_norm_epsilon = config.get("layer_norm_epsilon", 1e-6)
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))
-
-
-def _feed_forward(config: dict[str, Any]) -> str:
-    return str(config.get("feed_forward_proj", "relu"))
 
 
 def _fill_stack(stack: Any, side: str, config: dict[str, Any], weights: MergedWeights) -> None:
@@ -64,7 +50,7 @@ def _fill_stack(stack: Any, side: str, config: dict[str, Any], weights: MergedWe
     stack.scale_embeddings = False
     stack.layer_norm.gamma = weights[f"{side}.final_layer_norm.weight"]
     positions = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
-    max_distance = np.int32(config.get("relative_attention_max_distance", 128))
+    max_distance = np.int32(family.max_distance(config))
     for index, layer in enumerate(stack.layer):
         block = f"{side}.block.{index}.layer"
         attentions = [(layer.self_attention, "SelfAttention", ["qkv", "o"])]
