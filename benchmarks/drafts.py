@@ -5,14 +5,13 @@
 """
 
 import argparse
-import gzip
 import json
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.samples import WRITTEN, records
+from benchmarks.samples import WRITTEN, records, save_records
 from benchmarks.sheet import read_marks, write_sheets
 from otherwords import Paraphraser, Text
 from otherwords.batching import in_chunks
@@ -89,7 +88,8 @@ def mended(folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def collect(arguments: argparse.Namespace) -> None:
-    _save((row for folder in arguments.folders for row in arguments.read(folder)), arguments.output)
+    rows = (row for folder in arguments.folders for row in arguments.read(folder))
+    save_records(rows, arguments.output)
 
 
 def _block(number: int, source: str, drafts: Sequence[str]) -> str:
@@ -98,11 +98,6 @@ def _block(number: int, source: str, drafts: Sequence[str]) -> str:
         for move, draft in zip(MOVES, drafts, strict=True)
     ]
     return f"{number} SOURCE: {source}\n{''.join(lines)}"
-
-
-def _save(rows: Iterable[dict[str, Any]], path: Path) -> None:
-    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    path.write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
 def main() -> None:

@@ -1,11 +1,14 @@
 """The benchmark's inputs, drawn from a folder of corpora."""
 
+import gzip
+import json
 import random
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from otherwords.files import write_whole
 from otherwords.formats.rows import read_rows
 
 WRITTEN = Path(__file__).parents[1] / "data/written"
@@ -23,6 +26,11 @@ LabelledPair = tuple[str, str, bool]
 
 def records(path: Path) -> list[dict[str, Any]]:
     return [row.fields for row in read_rows(path, ["text"])]
+
+
+def save_records(rows: Iterable[dict[str, Any]], path: Path) -> None:
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    write_whole(path, gzip.compress(lines.encode(), mtime=0))
 
 
 def sentences(data: Path, split: str, count: int, seed: int) -> list[tuple[str, str]]:

@@ -30,13 +30,13 @@ from otherwords.text.moves import MOVES
 
 DATA = "sentences"
 OPTIONS = Options(N, "any", (), None, None, explain=False)
-# The control's rounds: first, beams for the moves that the pipeline runs only greedily.
+# The control's rounds: first those that the pipeline leaves out, and then wider ones.
 MORE_ROUNDS = (
-    Round(("words",), beams=4),
-    Round(("both",), beams=4),
-    Round(("light",), beams=12),
-    Round(("order",), beams=12),
-    Round(("words", "both"), beams=12),
+    Round({"light": 12}),
+    Round({"order": 6}),
+    Round({"order": 1}, other_openings=True),
+    Round({"both": 4}),
+    Round({"words": 12, "order": 12, "both": 12}),
 )
 _CONTROL_BATCH = 16
 

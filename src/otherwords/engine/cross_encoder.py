@@ -24,6 +24,7 @@ class _Builder:
         self.is_deberta = is_deberta(config)
         self.root = "deberta" if self.is_deberta else "roberta"
         self.heads = config["num_attention_heads"]
+        self.lookups: dict[str, str] = {}
 
     def logits(self) -> str:
         """[pairs, classes]"""
@@ -31,8 +32,9 @@ class _Builder:
         self.graph.input("padding", np.float32, 4)  # [pairs, 1, 1, tokens], added to the scores
         self.graph.input("positions", np.int64, 1)  # the rows of the position table in use
         if self.is_deberta:
-            self.graph.input("by_query", np.int64, 2)
-            self.graph.input("by_key", np.int64, 2)
+            batch = self.op("Concat", self.op("Shape", hidden, end=1), [self.heads, 1], axis=0)
+            for name in ("by_query", "by_key"):  # [tokens * tokens], for each pair and head
+                self.lookups[name] = self.op("Expand", self.graph.input(name, np.int64, 1), batch)
         layers = self.config["num_hidden_layers"]
         for index in range(layers):
             layer = f"{self.root}.encoder.layer.{index}"
@@ -68,15 +70,16 @@ class _Builder:
         scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 1, 3, 2]))
         terms = [scores]
         if self.is_deberta:  # content to position, and position to content
-            terms.append(self._against_positions(query, f"{name}.key_proj", "by_query"))
-            terms.append(self._against_positions(key, f"{name}.query_proj", "by_key"))
+            by_query = self._against_positions(query, f"{name}.key_proj", "by_query")
+            by_key = self._against_positions(key, f"{name}.query_proj", "by_key")
+            terms += [self.op("Reshape", x, self.op("Shape", scores)) for x in (by_query, by_key)]
         scale = np.float32((len(terms) * self.config["hidden_size"] / self.heads) ** -0.5)
         scores = self.op("Add", self.op("Mul", self.op("Sum", *terms), scale), "padding")
         context = self.op("MatMul", self.op("Softmax", scores, axis=-1), value)
         return self.op("Reshape", self.op("Transpose", context, perm=[0, 2, 1, 3]), [0, 0, -1])
 
     def _against_positions(self, content: str, projection: str, lookup: str) -> str:
-        """[pairs, heads, tokens, tokens]. The positions' projection is fixed, so it is stored."""
+        """[pairs, heads, tokens * tokens]. The positions' projection is fixed, so it is stored."""
         name = f"{self.root}.encoder"
         table = self.weights[f"{name}.rel_embeddings.weight"]
         table = table - table.mean(axis=1, keepdims=True)
@@ -86,7 +89,8 @@ class _Builder:
         table = table @ self.weights[f"{projection}.weight"].T + self.weights[f"{projection}.bias"]
         used = self.op("Gather", table.reshape(len(table), self.heads, -1), "positions")
         scores = self.op("MatMul", content, self.op("Transpose", used, perm=[1, 2, 0]))
-        return self.op("Gather", self.op("Reshape", scores, [0, 0, -1]), lookup, axis=2)
+        flat = self.op("Reshape", scores, [0, 0, -1])
+        return self.op("GatherElements", flat, self.lookups[lookup], axis=2)
 
     def _residual(self, hidden: str, update: str, name: str) -> str:
         summed = self.op("Add", self._linear(update, f"{name}.dense"), hidden)

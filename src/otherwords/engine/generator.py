@@ -18,6 +18,7 @@ class Request(NamedTuple):
     text: str
     move: str
     opening: str = ""  # words that the draft must begin with
+    most: int | None = None  # drafts that will be read, if fewer than the call's `beams`
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,9 @@ class Int8Generator:
         return len(self._source(text)) <= MAX_SOURCE_TOKENS
 
     def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]:
-        """For each request, its `beams` best outputs. No sampling."""
-        return self._read(self._engine.search(list(map(self._task, requests)), beams))
+        """For each request, up to `beams` outputs, the surest first. No sampling."""
+        tasks = [self._task(request)._replace(count=request.most or beams) for request in requests]
+        return self._read(self._engine.search(tasks, beams))
 
     def sample(self, requests: Sequence[Request], count: int, seed: int) -> list[list[Hypothesis]]:
         """For each request, `count` samples."""
@@ -53,8 +55,8 @@ class Int8Generator:
 
     def log_probabilities(self, requests: Sequence[tuple[str, str, str]]) -> list[list[float]]:
         """For each (text, move, output), the log-probability of each token of the output."""
-        begun = [self._task(Request(*request)) for request in requests]
-        whole = [Task(source, (*ids, self._end), len(ids) + 1) for source, ids, _ in begun]
+        begun = [self._task(Request(text, move, output)) for text, move, output in requests]
+        whole = [Task(own.source, (*own.opening, self._end), len(own.opening) + 1) for own in begun]
         return [log_p[1:] for log_p in self._engine.score(whole)]
 
     def _task(self, request: Request) -> Task:

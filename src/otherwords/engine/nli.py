@@ -53,6 +53,6 @@ def position_inputs(config: dict[str, Any], length: int) -> dict[str, np.ndarray
     # Offsets into a flattened [tokens, positions] table of scores.
     return {
         "positions": positions,
-        "by_query": token[:, None] * len(positions) + column,
-        "by_key": token[None, :] * len(positions) + column,
+        "by_query": (token[:, None] * len(positions) + column).ravel(),
+        "by_key": (token[None, :] * len(positions) + column).ravel(),
     }

@@ -10,7 +10,7 @@ from otherwords.formats.lines import is_text
 from otherwords.text.moves import Change
 from otherwords.text.spans import Text
 
-BATCH_TEXTS = 64
+BATCH_TEXTS = 128
 MAX_N = 20
 MAX_TEXT_CHARACTERS = 5000
 

@@ -1,7 +1,7 @@
 """Draft, check and judge in rounds, until each sentence has enough or the rounds run out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -15,22 +15,23 @@ from otherwords.text.splice import splice
 
 @dataclass(frozen=True)
 class Round:
-    moves: tuple[str, ...]
-    beams: int = 1
+    drafts: Mapping[str, int]  # how many by each move
     other_openings: bool = False
     last_resort: bool = False  # only for a sentence that has nothing yet
 
 
 _ROUNDS = (
-    Round(("order",), beams=2),
-    Round(("light",), beams=7),
-    Round(("words",), beams=3),
-    Round(("light",), beams=12, last_resort=True),
-    Round(("both",), last_resort=True),
+    Round({"order": 2, "light": 7}),
+    Round({"words": 3}),
+    Round({"light": 12}, last_resort=True),
+    Round({"both": 1}, last_resort=True),
 )
-# These yield too little for their time, unless the rounds that change words cannot be had.
-_SPARE_ROUNDS = (Round(("order",), other_openings=True), Round(("order", "both"), beams=6))
-_FREE_ROUNDS = (Round((FREE,), beams=8), Round((FREE,), beams=16, last_resort=True))
+# These yield too little for their time, unless the move `light` cannot be had.
+_SPARE_ROUNDS = (
+    Round({"order": 1}, other_openings=True),
+    Round({"order": 6, "words": 8, "both": 6}),
+)
+_FREE_ROUNDS = (Round({FREE: 8}), Round({FREE: 16}, last_resort=True))
 # For each lot of drafts: judging many poor ones costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
 _MAX_SPLICED = 12
@@ -49,7 +50,7 @@ class Search:
         """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
         rounds = _ROUNDS if "light" in self.moves else _ROUNDS + _SPARE_ROUNDS
         for round_ in _FREE_ROUNDS if FREE in self.moves else rounds:
-            if set(round_.moves) & set(self.moves):
+            if set(round_.drafts) & set(self.moves):
                 pools = self.short(pools)
                 asked = [pool for pool in pools if not (round_.last_resort and pool.best(1))]
                 self.draft(asked, round_)
@@ -68,17 +69,22 @@ class Search:
         return self.wanted - len(pool.best(self.wanted))
 
     def draft(self, pools: Sequence[Pool], round_: Round) -> None:
-        asked = [
-            (pool, Request(pool.sentence.masked.text, move, opening))
-            for pool in pools
-            for move in round_.moves
+        counts = {
+            move: min(count * math.ceil(self.wanted / 4), _MAX_BEAMS)
+            for move, count in round_.drafts.items()
             if move in self.moves
+        }
+        asked = [
+            (pool, Request(pool.sentence.masked.text, move, opening, count))
+            for pool in pools
+            for move, count in counts.items()
             for opening in (openings(pool.sentence.masked.text) if round_.other_openings else [""])
         ]
-        beams = min(round_.beams * math.ceil(self.wanted / 4), _MAX_BEAMS)
-        drafts = self.drafter.draft([request for _, request in asked], beams)
+        drafts = self.drafter.draft(
+            [request for _, request in asked], max(counts.values(), default=1)
+        )
         for (pool, request), hypotheses in zip(asked, drafts, strict=True):
-            for hypothesis in hypotheses:
+            for hypothesis in hypotheses[: request.most]:
                 pool.add(hypothesis, (request.move,))
 
     def _splice(self, pools: Sequence[Pool]) -> None:

@@ -19,7 +19,7 @@ from otherwords.engine.t5.writers import Detours, Sampling, Writer
 
 Own = TypeVar("Own", bound=Writer)
 
-_BATCH_TOKENS = int(__import__("os").environ.get("BT", 1500))
+_BATCH_TOKENS = 1500  # of sources; each takes about 0.2 MB in flan-t5-base
 _REMEMBERED = 256  # encoded sources
 # Padding in whole vectors adds exact zeros, so a long neighbour cannot move a result.
 _MEMORY_STEP = 8
@@ -36,13 +36,13 @@ class CpuT5:
         self._remembered: dict[Ids, np.ndarray] = {}
         self._lock = threading.Lock()
 
-    def search(self, tasks: Sequence[Task], beams: int) -> list[list[Written]]:
+    def search(self, tasks: Sequence[Task], width: int) -> list[list[Written]]:
         writers = [Detours(task, self._end) for task in tasks]
         for batch, steps in self._batches(writers):
-            self._write(batch, steps, lanes=1, choices=beams, is_last=beams == 1)
+            self._write(batch, steps, lanes=1, choices=width, is_last=width == 1)
             for writer in batch:
-                writer.branch_off(beams - 1)
-            self._write(batch, steps, lanes=beams - 1, choices=1)
+                writer.branch_off()
+            self._write(batch, steps, lanes=width - 1, choices=1)
         return [sorted(own.written, key=lambda output: -output.confidence) for own in writers]
 
     def sample(self, tasks: Sequence[Task], count: int, seed: int) -> list[list[Written]]:

@@ -56,7 +56,7 @@ class _Builder:
         """One step. Products run on the live rows alone, and attention on their grid of lanes.
 
         Gives the likeliest tokens' log-probabilities and ids, the log-probabilities of the tokens
-        asked about, and the rows' keys and values, as [rows, 2 * layers * inner width].
+        asked about, and each layer's new keys and values, as [rows, inner width].
         """
         hidden = self.graph.input("words", np.float32, 2)  # [rows, width]
         self.graph.input("grid", np.int64, 2)  # [tasks, lanes]: each lane's row
@@ -80,7 +80,7 @@ class _Builder:
             hidden = self._residual(hidden, self._in_rows(context), f"{block}.1.EncDecAttention.o")
             hidden = self._feed_forward(hidden, f"{block}.2")
         outputs = self._choices(self._norm(hidden, "decoder.final_layer_norm"), unknown)
-        self.graph.save([*outputs, self.op("Concat", *fresh, axis=1)], path, integers=outputs[1:2])
+        self.graph.save([*outputs, *fresh], path, integers=outputs[1:2])
 
     def _choices(self, hidden: str, unknown: int | None) -> list[str]:
         name = "lm_head.weight" if "lm_head.weight" in self.weights else "shared.weight"

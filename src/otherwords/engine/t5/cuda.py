@@ -22,8 +22,9 @@ class CudaT5:
         except (RuntimeError, ValueError, MemoryError) as error:
             raise damaged_entry(built, error) from None
 
-    def search(self, tasks: Sequence[Task], beams: int) -> list[list[Written]]:
-        return self._translate(tasks, beams, beam_size=beams)
+    def search(self, tasks: Sequence[Task], width: int) -> list[list[Written]]:
+        found = self._translate(tasks, width, beam_size=width)
+        return [outputs[: task.count] for task, outputs in zip(tasks, found, strict=True)]
 
     def sample(self, tasks: Sequence[Task], count: int, seed: int) -> list[list[Written]]:
         """The runtime takes only the first seed that it is given."""

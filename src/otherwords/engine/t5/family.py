@@ -17,7 +17,8 @@ Ids = tuple[int, ...]
 class Task(NamedTuple):
     source: Ids
     opening: Ids  # what the output must begin with
-    limit: int  # of the output's tokens
+    limit: int  # of an output's tokens
+    count: int = 1  # of outputs
 
 
 class Written(NamedTuple):
@@ -26,7 +27,8 @@ class Written(NamedTuple):
 
 
 class T5Engine(Protocol):
-    def search(self, tasks: Sequence[Task], beams: int) -> list[list[Written]]: ...
+    def search(self, tasks: Sequence[Task], width: int) -> list[list[Written]]:
+        """Each task's best outputs. No task asks for more than `width`."""
 
     def sample(self, tasks: Sequence[Task], count: int, seed: int) -> list[list[Written]]: ...
 

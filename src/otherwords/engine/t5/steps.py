@@ -1,6 +1,6 @@
 """The decoder's state for one batch, advanced a token at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,15 +49,16 @@ class Steps:
         self._session, self._config, self._embeddings = session, config, embeddings
         self._memory, self._padding = memory, padding
         tasks, heads, _, width = memory[0].shape
-        self._past = np.zeros((len(memory), tasks, heads, _SLOT_STEP, width), np.float32)
+        self._past = [np.zeros((tasks, heads, _SLOT_STEP, width), np.float32) for _ in memory]
         self._tasks, self._used = np.arange(tasks), np.zeros(tasks, np.int64)
 
     def keep(self, tasks: Sequence[int]) -> None:
         """No other task will have a row again, so it may be dropped."""
         if len(tasks) <= _WORTH_A_COPY * len(self._tasks):
             kept = self._tasks.searchsorted(tasks)
-            self._memory = [memory[kept] for memory in self._memory]
-            self._padding, self._past = self._padding[kept], self._past.take(kept, axis=1)
+            for parts in (self._memory, self._past):
+                _replace_each(parts, lambda part: part[kept])
+            self._padding = self._padding[kept]
             self._tasks, self._used = self._tasks[kept], self._used[kept]
 
     def advance(self, rows: Sequence[Row], lanes: int, count: int) -> list[Choices]:
@@ -78,13 +79,15 @@ class Steps:
         }
         for index, memory in enumerate(self._memory):
             inputs[f"memory_{index}"] = memory[:tasks]
-            inputs[f"past_{index}"] = self._past[index, :tasks]
-        log_p, ids, of_asked, fresh = self._session.run(None, inputs)
+            inputs[f"past_{index}"] = self._past[index][:tasks]
+        log_p, ids, of_asked, *fresh = self._session.run(None, inputs)
 
-        parts, _, heads, slots, width = self._past.shape
+        _, heads, slots, width = self._past[0].shape
         if (more := rounded_up(int(slot.max()) + 1, _SLOT_STEP) - slots) > 0:
-            self._past = np.pad(self._past, [(0, 0)] * 3 + [(0, more), (0, 0)])
-        self._past[:, task, :, slot] = fresh.reshape(len(rows), parts, heads, width)
+            room = np.zeros((len(self._tasks), heads, more, width), np.float32)
+            _replace_each(self._past, lambda part: np.concatenate([part, room], axis=2))
+        for index, own in enumerate(fresh):
+            self._past[index][task, :, slot] = own.reshape(-1, heads, width)
         np.add.at(self._used, task, 1)
         return list(map(Choices, *(x.tolist() for x in (slot, ids, log_p, of_asked[:, 0]))))
 
@@ -94,8 +97,14 @@ class Steps:
         """[tasks, lanes, 1 + slots]: for the new token, and then for each slot."""
         ahead = np.arange(-max(len(row.slots) for row in rows), 0)
         earlier = position_buckets(self._config, ahead, both_ways=False)
-        buckets = np.full((*grid, 1 + self._past.shape[3]), UNSEEN, np.int64)
+        buckets = np.full((*grid, 1 + self._past[0].shape[2]), UNSEEN, np.int64)
         buckets[:, :, 0] = 0
         for row, task, lane in zip(rows, tasks, lanes, strict=True):
             buckets[task, lane, 1:][list(row.slots)] = earlier[len(earlier) - len(row.slots) :]
         return buckets
+
+
+def _replace_each(parts: list[np.ndarray], change: Callable[[np.ndarray], np.ndarray]) -> None:
+    """One at a time, so that each can reuse the last one's memory. Fresh pages are slow."""
+    for index in range(len(parts)):
+        parts[index] = change(parts[index])

@@ -1,7 +1,6 @@
 """Ways to choose one task's tokens: the best output and its runners-up, or samples."""
 
 import math
-import os
 import random
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,17 +8,15 @@ from typing import NamedTuple
 from otherwords.engine.t5.family import Ids, Task, Written
 from otherwords.engine.t5.steps import Choices
 
-_REJOINING = int(
-    os.environ.get("RJ", 2)
-)  # tokens that a detour must have in common with the best output
-_DRIFT = int(os.environ.get("DR", 2))  # how many tokens longer or shorter it may then be
+_REJOINING = 2  # tokens that a detour must have in common with the greedy output
+_DRIFT = 2  # how many tokens longer or shorter it may then be
 
 
 class Branch(NamedTuple):
     ids: Ids = ()
     log_p: tuple[float, ...] = ()  # for each token; an opening's count as certain
     slots: tuple[int, ...] = ()
-    left_at: int = 0  # for a detour, its first token that is not the best output's
+    left_at: int = 0  # for a detour, its first token that is not the greedy output's
 
     def extended(self, choices: Choices, rank: int) -> "Branch":
         return self.followed_by(choices.ids[rank], choices.log_p[rank], choices.slot)
@@ -74,9 +71,9 @@ class Detours(Writer):
         super().__init__(task, end)
         self._passed_over: list[tuple[float, Branch]] = []  # each with its gap to the best token
 
-    def branch_off(self, count: int) -> None:
+    def branch_off(self) -> None:
         """Once the greedy output has ended."""
-        closest = sorted(self._passed_over)[:count]
+        closest = sorted(self._passed_over)[: self.task.count - 1]
         self._take([branch._replace(left_at=len(branch.ids) - 1) for _, branch in closest])
 
     def _chosen(self, choices: Sequence[Choices]) -> list[Branch]:

@@ -1,6 +1,7 @@
 """A pretrained T5 with a LoRA adapter. The decoder's first token names the move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import T5ForConditionalGeneration
 
@@ -86,13 +88,14 @@ class PretrainedGenerator(Generator):
         owner = padded(owners, -1, device)  # [sources, tokens]
         visible = (owner[:, :, None] == owner[:, None, :]).tril()  # [sources, tokens, tokens]
         bias = torch.zeros_like(visible, dtype=torch.float32).masked_fill(~visible, -1e9)
-        logits = self.network(
-            input_ids=padded(prompts, pad, device),
-            attention_mask=padding_mask(prompts, device),
-            decoder_input_ids=padded(inputs, pad, device),
-            decoder_attention_mask=bias[:, None],
-            use_cache=False,
-        ).logits
+        with _in_bfloat16(device) if self.settings.bfloat16 else nullcontext():
+            logits = self.network(
+                input_ids=padded(prompts, pad, device),
+                attention_mask=padding_mask(prompts, device),
+                decoder_input_ids=padded(inputs, pad, device),
+                decoder_attention_mask=bias[:, None],
+                use_cache=False,
+            ).logits.float()
         label = padded(labels, _IGNORED, device).flatten()
         losses = functional.cross_entropy(logits.flatten(0, 1), label, reduction="none")
         lengths = [len(tokens.ids) for own in outputs for tokens in own]
@@ -135,6 +138,13 @@ class PretrainedGenerator(Generator):
             labels += [_IGNORED, *ids]
             owners += [number] * (len(ids) + 1)
         return inputs, labels, owners
+
+
+@contextmanager
+def _in_bfloat16(device: torch.device) -> Iterator[None]:
+    # A CPU's fused attention is slower in bfloat16 than the plain one.
+    with torch.autocast(device.type, torch.bfloat16), sdpa_kernel(SDPBackend.MATH):
+        yield
 
 
 class _Decoding(Decoding):

@@ -37,6 +37,7 @@ class Adapted(Section):
 
 class GeneratorModel(Adapted, Checked):
     kind: Literal["pretrained-generator"]
+    bfloat16: bool = False
 
 
 class JudgeModel(Adapted):
