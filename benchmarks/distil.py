@@ -10,7 +10,7 @@ from otherwords.pipeline.results import NOT_AT_FAULT
 
 
 def accepted(paraphraser: Paraphraser, texts: Sequence[str]) -> Iterator[dict[str, str]]:
-    """Every draft that passed, chosen or not. A splice counts under the move that gave its shape."""
+    """Every draft that passed, chosen or not. A splice counts under the move of its shape."""
     for result in paraphraser.paraphrase_many(texts, explain=True):
         for draft in result.drafts or ():
             if draft.meaning is not None and draft.reason in NOT_AT_FAULT:

@@ -5,9 +5,10 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
+from typing import TypeVar
 
 from benchmarks import samples
 from benchmarks.results import printed_row
@@ -18,11 +19,13 @@ from otherwords.metrics.ranking import auc
 from otherwords.text.distance import change, new_word_share
 
 N = 3
-PARTS = ("yield", "short", "judge", "speed")
+PARTS = ("yield", "short", "judge", "start", "speed")
+USUAL = "usual-recipe"
 ONE_SENTENCE = "How do I reset my password?"
 
 # Each source with what a system returned for it.
 Outputs = list[tuple[str, list[str]]]
+Answer = TypeVar("Answer")
 
 
 def yield_metrics(outputs: Outputs) -> dict[str, float]:
@@ -36,31 +39,40 @@ def yield_metrics(outputs: Outputs) -> dict[str, float]:
     }
 
 
+def timed_singly(
+    paraphrase: Callable[[str, int], Answer], texts: Sequence[str]
+) -> tuple[list[Answer], list[float]]:
+    answers, seconds = [], []
+    for text in texts:
+        started = time.perf_counter()
+        answers.append(paraphrase(text, N))
+        seconds.append(time.perf_counter() - started)
+    return answers, seconds
+
+
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
         self.data, self.split, self.seed = arguments.data, arguments.split, arguments.seed
         self.sentences = samples.sentences(self.data, self.split, arguments.sentences, self.seed)
-        self.paraphraser = Paraphraser(
-            arguments.model, judge=arguments.judge, threads=arguments.threads
-        )
-        self.paraphraser.load()
         self.to_read: list[tuple[str, str, Outputs]] = []  # data, variant, outputs
 
     def measure_yield(self) -> Iterator[Row]:
-        outputs, rate = self._run([text for _, text in self.sentences])
-        metrics = yield_metrics(outputs) | {"sentences_per_second": rate}
-        yield self._for_reading("sentences", "otherwords", outputs, metrics)
         corpus_of = {text: corpus for corpus, text in self.sentences}
-        for corpus in dict.fromkeys(corpus_of.values()):
-            own = [output for output in outputs if corpus_of[output[0]] == corpus]
-            yield self._for_reading(corpus, "otherwords", own, yield_metrics(own))
+        for model in self.arguments.models:
+            outputs, rate = self._in_bulk(model, [text for _, text in self.sentences])
+            yield self._for_reading("sentences", model, outputs, {"sentences_per_second": rate})
+            for corpus in dict.fromkeys(corpus_of.values()):
+                own = [output for output in outputs if corpus_of[output[0]] == corpus]
+                yield self._for_reading(corpus, model, own, {})
 
     def measure_short(self) -> Iterator[Row]:
-        outputs, _ = self._run(samples.short_utterances(self.data, self.split, 100, self.seed))
-        yield self._for_reading("short", "otherwords", outputs, yield_metrics(outputs))
+        texts = samples.short_utterances(self.data, self.split, 100, self.seed)
+        for model in self.arguments.models:
+            yield self._for_reading("short", model, self._in_bulk(model, texts)[0], {})
 
     def measure_judge(self) -> Iterator[Row]:
+        judge = self._warm(self.arguments.models[0]).judge
         for name, labelled in (
             ("written", samples.near_misses(self.split)),
             ("apt", samples.apt(self.data, self.split)),
@@ -68,27 +80,35 @@ class Benchmark:
         ):
             pairs, labels = [item[:2] for item in labelled], [item[2] for item in labelled]
             for variant, scores in (
-                ("otherwords", self.paraphraser.judge.score(pairs)),
+                ("judge", judge.score(pairs)),
                 ("word-overlap", [1 - change(*pair) for pair in pairs]),
             ):
                 figures = {"pairs": len(pairs), "auc": auc(scores, labels)}
                 yield printed_row(name, variant, self.seed, figures)
 
-    def measure_speed(self) -> Iterator[Row]:
-        command = ["paraphrase", ONE_SENTENCE, "--model", self.arguments.model]
-        for flag in ("judge", "threads"):
-            if value := getattr(self.arguments, flag):
-                command += [f"--{flag}", str(value)]
-        timed = subprocess.check_output([sys.executable, "-m", "benchmarks.start_up", *command])
-        yield printed_row("one-sentence", "otherwords", self.seed, json.loads(timed))
+    def measure_start(self) -> Iterator[Row]:
+        for model in self.arguments.models:
+            command = ["benchmarks.start_up", "paraphrase", ONE_SENTENCE, "--model", model]
+            for flag in ("judge", "threads"):
+                if value := getattr(self.arguments, flag):
+                    command += [f"--{flag}", str(value)]
+            timed = subprocess.check_output([sys.executable, "-m", *command])
+            yield printed_row("one-sentence", model, self.seed, json.loads(timed))
 
+    def measure_speed(self) -> Iterator[Row]:
         texts = [text for _, text in self.sentences[: self.arguments.speed_sentences]]
-        outputs, rate = self._run(texts)
-        usual_outputs, usual_rate = self._run_usual_recipe(texts)
-        speed = {"sentences_per_second": rate, "speed_up": rate / usual_rate}
-        yield self._for_reading("speed", "otherwords", outputs, yield_metrics(outputs) | speed)
-        usual = yield_metrics(usual_outputs) | {"sentences_per_second": usual_rate}
-        yield self._for_reading("speed", "usual-recipe", usual_outputs, usual)
+        ours = [
+            (model, *self._in_bulk(model, texts), self._singly(model, texts))
+            for model in self.arguments.models
+        ]
+        usual, seconds = timed_singly(self._usual_recipe(), texts)
+        usual_rate, usual_wait = 1 / fmean(seconds), median(seconds)
+        for model, outputs, rate, wait in ours:
+            figures = {"sentences_per_second": rate, "speed_up": rate / usual_rate}
+            figures |= {"single_seconds": wait, "single_speed_up": usual_wait / wait}
+            yield self._for_reading("speed", model, outputs, figures)
+        figures = {"sentences_per_second": usual_rate, "single_seconds": usual_wait}
+        yield self._for_reading("speed", USUAL, list(zip(texts, usual, strict=True)), figures)
 
     def write_sheets(self, folder: Path) -> None:
         outputs = [output for _, _, own in self.to_read for output in own]
@@ -96,13 +116,22 @@ class Benchmark:
         write_sheets(pairs, folder, self.arguments.readers, self.seed)
         (folder / "outputs.json").write_text(json.dumps(self.to_read), encoding="utf-8")
 
-    def _run(self, texts: Sequence[str]) -> tuple[Outputs, float]:
-        started = time.perf_counter()
-        results = list(self.paraphraser.paraphrase_many(texts, N))
+    def _warm(self, model: str) -> Paraphraser:
+        """A new one for each timing, as an engine remembers the sources that it has encoded."""
+        paraphraser = Paraphraser(model, judge=self.arguments.judge, threads=self.arguments.threads)
+        paraphraser.paraphrase(ONE_SENTENCE, N)
+        return paraphraser
+
+    def _in_bulk(self, model: str, texts: Sequence[str]) -> tuple[Outputs, float]:
+        paraphraser, started = self._warm(model), time.perf_counter()
+        results = list(paraphraser.paraphrase_many(texts, N))
         rate = len(texts) / (time.perf_counter() - started)
         return [(r.source, [p.text for p in r.paraphrases]) for r in results], rate
 
-    def _run_usual_recipe(self, texts: Sequence[str]) -> tuple[Outputs, float]:
+    def _singly(self, model: str, texts: Sequence[str]) -> float:
+        return median(timed_singly(self._warm(model).paraphrase, texts)[1])
+
+    def _usual_recipe(self) -> Callable[[str, int], list[str]]:
         import torch
 
         from benchmarks.usual_recipe import UsualRecipe
@@ -110,15 +139,13 @@ class Benchmark:
         torch.set_num_threads(self.arguments.threads or torch.get_num_threads())
         recipe = UsualRecipe(self.seed)
         recipe.paraphrase(ONE_SENTENCE, N)  # weights are read on first use
-        started = time.perf_counter()
-        outputs = [(text, recipe.paraphrase(text, N)) for text in texts]
-        return outputs, len(texts) / (time.perf_counter() - started)
+        return recipe.paraphrase
 
     def _for_reading(
-        self, data: str, variant: str, outputs: Outputs, metrics: dict[str, float]
+        self, data: str, variant: str, outputs: Outputs, figures: dict[str, float]
     ) -> Row:
         self.to_read.append((data, variant, outputs))
-        return printed_row(data, variant, self.seed, metrics)
+        return printed_row(data, variant, self.seed, yield_metrics(outputs) | figures)
 
 
 def main() -> None:
@@ -127,13 +154,13 @@ def main() -> None:
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--model", default="paraphraser")
+    parser.add_argument("--models", nargs="+", default=["paraphraser", "fast"])
     parser.add_argument("--judge")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sentences", type=int, default=200)
-    parser.add_argument("--speed-sentences", type=int, default=40)
-    parser.add_argument("--readers", type=int, default=2)
+    parser.add_argument("--speed-sentences", type=int, default=100)
+    parser.add_argument("--readers", type=int, default=4)
     arguments = parser.parse_args()
     if arguments.output.exists():
         parser.error(f"{arguments.output} exists. Pick a new folder.")

@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.results import printed_row
 from benchmarks.sheet import read_marks, usable_share
@@ -24,6 +25,8 @@ def main() -> None:
         figures["meaning_differs"] = sum(own.count("M") for own in marked)
         figures["unnatural"] = sum(own.count("F") for own in marked)
         earlier = rows[data, variant]
+        if rate := earlier["metrics"].get("sentences_per_second"):
+            figures["usable_per_second"] = rate * fmean(own.count("U") for own in marked)
         rows[data, variant] = printed_row(
             data, variant, earlier["seed"], earlier["metrics"] | figures
         )

@@ -84,7 +84,7 @@ def test_two_first_runs_at_once_share_one_build(copy, command, tmp_path):
 
 
 def test_an_interrupted_build_leaves_nothing_that_is_used(copy, tmp_path, monkeypatch):
-    def interrupted(model, base, output):
+    def interrupted(model, base, output, device):
         (output / "model.onnx").write_text("half")
         raise KeyboardInterrupt
 

@@ -101,7 +101,7 @@ def test_a_later_clause_is_tried_as_the_opening():
         [Hypothesis(f"{request.opening} rains, stay inside.", 0)] * bool(request.opening)
         for request in asked
     ]
-    assert texts(paraphraser.paraphrase("Stay inside if it rains.")) == [
+    assert texts(paraphraser.paraphrase("Stay inside if it rains.", change="order")) == [
         "If it rains, stay inside."
     ]
 
