@@ -74,7 +74,7 @@ def test_the_summary_counts_what_happened(grow):
     script = {
         "words": ["shut my account"],
         "order": ["never close it"],
-        "both": ["close my account"],
+        "light": ["close my account"],
     }
     paraphraser = Scripted(lambda text, move: script.get(move, []) if "close" in text else [])
     summary, added = grow(paraphraser, [row("close my account", "a"), row("hello there", "b")])

@@ -106,6 +106,13 @@ def test_a_later_clause_is_tried_as_the_opening():
     ]
 
 
+@pytest.mark.parametrize(("n", "tries_all"), [(3, False), (4, True)])
+def test_rounds_that_yield_little_are_kept_for_a_large_n(n, tries_all):
+    moves = set()
+    Scripted(lambda _, move: moves.add(move) or ["Shut it."]).paraphrase("Close it.", n=n)
+    assert moves == {"order", "light", "words"} | ({"both"} if tries_all else set())
+
+
 def test_min_meaning_moves_the_pass_mark():
     paraphraser = offering("I will never shut it.")
     assert texts(paraphraser.paraphrase("Close my account.", min_meaning=0.05))

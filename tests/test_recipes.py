@@ -18,7 +18,7 @@ def test_a_shipped_recipe_uses_only_committed_data(path):
         assert (ROOT / file.path).is_file()
 
 
-@pytest.mark.parametrize("model", ["paraphraser", "judge", "reviser"])
+@pytest.mark.parametrize("model", ["paraphraser", "fast", "judge", "reviser"])
 def test_a_shipped_model_was_made_by_its_last_recipe(model):
     last = max(BUNDLED.glob(f"{model}-[0-9].toml"))
     assert load_recipe(MODELS / model / "recipe.toml") == load_recipe(last)

@@ -86,8 +86,17 @@ def test_the_judge_agrees_with_torch_and_catches_changed_meaning():
     assert [score > 0.5 for score in engine] == [True, False, False, False]
 
 
-def test_the_adapters_fit_in_40_megabytes():
-    assert 0 < sum(path.stat().st_size for path in BUNDLED.glob("*/*")) <= 40e6
+def test_the_adapters_fit_in_40_megabytes_and_the_fast_one_in_15_more():
+    every, fast = (sum(p.stat().st_size for p in BUNDLED.glob(f"{own}/*")) for own in ("*", "fast"))
+    assert 0 < fast <= 15e6
+    assert every - fast <= 40e6
+
+
+def test_the_fast_model_rewords_and_keeps_what_it_must():
+    source = "Why was I charged $1,250.50 for order ZK-4471?"
+    found = Paraphraser("fast").paraphrase(source).paraphrases
+    assert found
+    assert all("$1,250.50" in own.text and "ZK-4471" in own.text for own in found)
 
 
 def test_an_awkward_rasa_file_gains_examples_and_changes_nothing_else(paraphraser, tmp_path):

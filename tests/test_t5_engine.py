@@ -1,11 +1,13 @@
 """The CPU engine's own decoding, against transformers, CTranslate2 and worked examples."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
 from transformers.models.t5.modeling_t5 import T5Attention
 
-from otherwords import Paraphraser
+from otherwords import ModelError, Paraphraser
 from otherwords.engine.cache import built_model
 from otherwords.engine.generator import Request
 from otherwords.engine.manifest import Manifest
@@ -67,6 +69,20 @@ def test_a_detour_that_jumps_far_ahead_is_decoded_to_its_end():
 def test_a_detour_that_never_ends_stops_at_the_limit():
     follows = SENTENCE | {12: {13: 0, 20: -2}, 20: {20: 0}}
     assert detoured(follows, count=3)[0][1].ids == (10, 11, 12, *[20] * 6)
+
+
+def test_a_detour_does_not_rejoin_an_output_that_never_ended():
+    follows = {token: {token + 1: 0} for token in range(10, 30)} | {10: {11: 0, 12: -1}}
+    assert detoured(follows, count=2)[0][1].ids == (10, *range(12, 20))
+    assert detoured(follows, count=2)[1] == 9 + 7
+
+
+def test_a_move_that_is_no_token_is_named(toy_generator, tmp_path):
+    copy = shutil.copytree(toy_generator, tmp_path / "generator")
+    manifest = copy / "otherwords.json"
+    manifest.write_text(manifest.read_text().replace("<extra_id_20>", "<absent>"))
+    with pytest.raises(ModelError, match="<absent>, which is no token"):
+        engine_of(copy)
 
 
 def test_drafts_are_distinct_and_no_neighbour_moves_them(toy_generator):

@@ -1,8 +1,10 @@
 """Drawing and rewarding samples on the int8 engine, which follows the adapter at intervals."""
 
 import random
+import shutil
 import tempfile
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from otherwords.adapt.mending import Mender
@@ -35,6 +37,7 @@ class EngineSupplier(Supplier[Sentence]):
         self._generator, self._at_start, self._engine = generator, at_start, at_start
         self._scorer, self._hardware, self._chance = scorer, hardware, random.Random(seed)
         self._rehearsal = rehearsal
+        self._remove_files: Callable[[], object] = lambda: None
 
     def draw(self, sources: Sequence[Sentence], step: int) -> list[Group]:
         if step and not step % REBUILD_EVERY:
@@ -61,9 +64,12 @@ class EngineSupplier(Supplier[Sentence]):
 
     def rebuild(self) -> Int8Generator:
         """The adapter as it is now. It is built outside the cache, which would keep every one."""
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            self._generator.save(folder, set())
-            build_at(folder, Manifest.read(folder), folder / "built", choose_device(self._hardware))
-            self._engine = Int8Generator(folder / "built", self._generator.drafting, self._hardware)
+        folder = Path(tempfile.mkdtemp())
+        # An engine reads its files as it runs, so they stay until the next one has replaced it.
+        removal = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self._generator.save(folder, set())
+        build_at(folder, Manifest.read(folder), folder / "built", choose_device(self._hardware))
+        self._engine = Int8Generator(folder / "built", self._generator.drafting, self._hardware)
+        self._remove_files()
+        self._remove_files = removal
         return self._engine

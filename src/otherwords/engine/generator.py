@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from otherwords.engine.hardware import Hardware
-from otherwords.engine.manifest import Drafting
+from otherwords.engine.manifest import MANIFEST_FILE, Drafting
 from otherwords.engine.runtimes import choose_device
 from otherwords.engine.t5.cpu import CpuT5
 from otherwords.engine.t5.cuda import CudaT5
 from otherwords.engine.t5.family import END, START, Ids, T5Engine, Task, Written
 from otherwords.engine.tokens import MAX_SOURCE_TOKENS, load_tokenizer
+from otherwords.errors import ModelError
 
 
 class Request(NamedTuple):
@@ -35,6 +36,14 @@ class Int8Generator:
     def __init__(self, built: Path, drafting: Drafting, hardware: Hardware) -> None:
         self._drafting, self._tokenizer = drafting, load_tokenizer(built)
         start, self._end = map(self._tokenizer.token_to_id, (START, END))
+        self._moves = {move: self._tokenizer.token_to_id(t) for move, t in drafting.moves.items()}
+        if unknown := [
+            drafting.moves[move] for move, index in self._moves.items() if index is None
+        ]:
+            raise ModelError(
+                f"The generator's {MANIFEST_FILE} asks for a move with {unknown[0]}, which is no "
+                "token of its base. Restore that file, or train again."
+            )
         self._engine: T5Engine
         if choose_device(hardware) == "cuda":
             self._engine = CudaT5(built, self._tokenizer)
@@ -46,7 +55,7 @@ class Int8Generator:
 
     def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]:
         """For each request, up to `beams` outputs, the surest first. No sampling."""
-        tasks = [self._task(request)._replace(count=request.most or beams) for request in requests]
+        tasks = [self._task(own)._replace(count=min(own.most or beams, beams)) for own in requests]
         return self._read(self._engine.search(tasks, beams))
 
     def sample(self, requests: Sequence[Request], count: int, seed: int) -> list[list[Hypothesis]]:
@@ -61,8 +70,7 @@ class Int8Generator:
 
     def _task(self, request: Request) -> Task:
         source = self._source(request.text)
-        move = self._tokenizer.token_to_id(self._drafting.moves[request.move])
-        opening = (move, *self._tokenizer.encode(request.opening).ids[:-1])
+        opening = (self._moves[request.move], *self._tokenizer.encode(request.opening).ids[:-1])
         return Task(source, opening, most_tokens(len(source)))
 
     def _source(self, text: str) -> Ids:

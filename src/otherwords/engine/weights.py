@@ -20,7 +20,7 @@ class MergedWeights:
         except (OSError, SafetensorError) as error:
             raise self._unusable(error) from None
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._names
 
     def __getitem__(self, name: str) -> np.ndarray:

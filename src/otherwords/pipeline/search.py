@@ -20,18 +20,17 @@ class Round:
     last_resort: bool = False  # only for a sentence that has nothing yet
 
 
-_ROUNDS = (
-    Round({"order": 2, "light": 7}),
-    Round({"words": 3}),
-    Round({"light": 12}, last_resort=True),
-    Round({"both": 1}, last_resort=True),
-)
-# These yield too little for their time, unless the move `light` cannot be had.
+_ROUNDS = (Round({"order": 2, "light": 7}), Round({"words": 3}))
+_LAST_RESORTS = (Round({"light": 12}, last_resort=True), Round({"both": 1}, last_resort=True))
+# These yield too little for their time, unless many are wanted or `light` cannot be had.
 _SPARE_ROUNDS = (
     Round({"order": 1}, other_openings=True),
-    Round({"order": 6, "words": 8, "both": 6}),
+    Round({"both": 2}),
+    Round({"order": 6, "words": 8}),
+    Round({"light": 12, "both": 6}, last_resort=True),
 )
 _FREE_ROUNDS = (Round({FREE: 8}), Round({FREE: 16}, last_resort=True))
+_FEW = 3
 # For each lot of drafts: judging many poor ones costs time, and lets one through by chance.
 _JUDGED_PER_WANTED = 2
 _MAX_SPLICED = 12
@@ -48,13 +47,18 @@ class Search:
 
     def fill(self, pools: Sequence[Pool]) -> None:
         """Rounds that yield most come first. A pool's rounds never depend on its neighbours."""
-        rounds = _ROUNDS if "light" in self.moves else _ROUNDS + _SPARE_ROUNDS
-        for round_ in _FREE_ROUNDS if FREE in self.moves else rounds:
+        for round_ in self._rounds():
             if set(round_.drafts) & set(self.moves):
                 pools = self.short(pools)
                 asked = [pool for pool in pools if not (round_.last_resort and pool.best(1))]
                 self.draft(asked, round_)
                 self.assess(asked)
+
+    def _rounds(self) -> Sequence[Round]:
+        if FREE in self.moves:
+            return _FREE_ROUNDS
+        needs_more = self.wanted > _FEW or "light" not in self.moves
+        return _ROUNDS + (_SPARE_ROUNDS if needs_more else _LAST_RESORTS)
 
     def short(self, pools: Sequence[Pool]) -> list[Pool]:
         return [pool for pool in pools if self._missing(pool)]

@@ -1,4 +1,4 @@
-"""T5 on ONNX Runtime. A source is encoded once, however many rounds ask about it."""
+"""T5 on ONNX Runtime. The latest sources stay encoded, for the next move or round."""
 
 import random
 import threading
@@ -19,8 +19,9 @@ from otherwords.engine.t5.writers import Detours, Sampling, Writer
 
 Own = TypeVar("Own", bound=Writer)
 
-_BATCH_TOKENS = 1500  # of sources; each takes about 0.2 MB in flan-t5-base
-_REMEMBERED = 256  # encoded sources
+_BATCH_SLOTS = 5000  # tokens with keys and values, which take 74 KB each in flan-t5-base
+_SLOTS_A_DETOUR = 4
+_REMEMBERED = 512  # encoded sources
 # Padding in whole vectors adds exact zeros, so a long neighbour cannot move a result.
 _MEMORY_STEP = 8
 
@@ -38,7 +39,7 @@ class CpuT5:
 
     def search(self, tasks: Sequence[Task], width: int) -> list[list[Written]]:
         writers = [Detours(task, self._end) for task in tasks]
-        for batch, steps in self._batches(writers):
+        for batch, steps in self._batches(writers, 1, width - 1):
             self._write(batch, steps, lanes=1, choices=width, is_last=width == 1)
             for writer in batch:
                 writer.branch_off()
@@ -48,20 +49,24 @@ class CpuT5:
     def sample(self, tasks: Sequence[Task], count: int, seed: int) -> list[list[Written]]:
         chance = random.Random(seed)
         writers = [Sampling(task, self._end, count, chance) for task in tasks]
-        for batch, steps in self._batches(writers):
+        for batch, steps in self._batches(writers, count):
             self._write(batch, steps, lanes=count, choices=family.SAMPLED_FROM)
         return [writer.written for writer in writers]
 
     def score(self, tasks: Sequence[Task]) -> list[list[float]]:
         writers = [Writer(task, self._end) for task in tasks]
-        for batch, steps in self._batches(writers):
+        for batch, steps in self._batches(writers, 1):
             self._write(batch, steps, lanes=1, choices=1)
         return [writer.opening_log_p for writer in writers]
 
-    def _batches(self, writers: Sequence[Own]) -> Iterator[tuple[list[Own], Steps]]:
+    def _batches(
+        self, writers: Sequence[Own], whole: int, detours: int = 0
+    ) -> Iterator[tuple[list[Own], Steps]]:
+        """Sized for tasks that each write this many outputs of either kind."""
         waiting = sorted(writers, key=lambda writer: -len(writer.task.source))
         while waiting:
-            count = max(_BATCH_TOKENS // len(waiting[0].task.source), 1)
+            slots = (1 + whole) * len(waiting[0].task.source) + _SLOTS_A_DETOUR * detours
+            count = max(_BATCH_SLOTS // slots, 1)
             batch, waiting = waiting[:count], waiting[count:]
             yield batch, self._begin([writer.task.source for writer in batch])
 

@@ -83,9 +83,8 @@ class _Builder:
         self.graph.save([*outputs, *fresh], path, integers=outputs[1:2])
 
     def _choices(self, hidden: str, unknown: int | None) -> list[str]:
-        name = "lm_head.weight" if "lm_head.weight" in self.weights else "shared.weight"
-        head = self.weights[name] * family.output_scale(self.config)
-        barred = np.where(np.arange(len(head)) == unknown, np.float32(-1e9), np.float32(0))
+        head = self.weights[family.head_name(self.weights)] * family.output_scale(self.config)
+        barred = np.where(np.arange(len(head)) == unknown, MASKED, np.float32(0))
         log_p = self.op("LogSoftmax", self.graph.int8_product(hidden, head), axis=-1)
         count, asked = (
             self.graph.input("count", np.int64, 1),
@@ -130,8 +129,8 @@ class _Builder:
         return [self.graph.int8_product(rows, self.weights[f"{name}.weight"]) for name in names]
 
     def _norm(self, rows: str, name: str) -> str:
-        scale, epsilon = self.weights[f"{name}.weight"], self.config.get("layer_norm_epsilon", 1e-6)
-        return self.op("SimplifiedLayerNormalization", rows, scale, epsilon=float(epsilon))
+        scale, epsilon = self.weights[f"{name}.weight"], family.norm_epsilon(self.config)
+        return self.op("SimplifiedLayerNormalization", rows, scale, epsilon=epsilon)
 
     def _positions(self, side: str) -> np.ndarray:
         """[heads, buckets]"""

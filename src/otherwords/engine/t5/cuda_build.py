@@ -27,8 +27,7 @@ def build_for_cuda(config: dict[str, Any], weights: MergedWeights, folder: Path)
     spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = embeddings
     for side in ("encoder", "decoder"):
         _fill_stack(getattr(spec, side), side, config, weights)
-    has_own_head = "lm_head.weight" in weights
-    spec.decoder.projection.weight = weights["lm_head.weight"] if has_own_head else embeddings
+    spec.decoder.projection.weight = weights[family.head_name(weights)]
     if (scale := family.output_scale(config)) != 1:
         spec.decoder.scale_outputs = scale
 
@@ -37,7 +36,7 @@ def build_for_cuda(config: dict[str, Any], weights: MergedWeights, folder: Path)
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)
     spec.config.bos_token = spec.config.decoder_start_token = family.START
-    spec.config.layer_norm_epsilon = config.get("layer_norm_epsilon", 1e-6)
+    spec.config.layer_norm_epsilon = family.norm_epsilon(config)
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))

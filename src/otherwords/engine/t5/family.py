@@ -1,6 +1,6 @@
 """The T5 models that a generator can be built on, and what either engine offers."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -56,6 +56,14 @@ def output_scale(config: dict[str, Any]) -> np.float32:
     """The original T5 scales its output and Flan-T5 must not; transformers 5 renamed the flag."""
     is_scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
     return np.float32(config["d_model"] ** -0.5 if is_scaled else 1)
+
+
+def head_name(weights: Container[str]) -> str:
+    return "lm_head.weight" if "lm_head.weight" in weights else "shared.weight"
+
+
+def norm_epsilon(config: dict[str, Any]) -> float:
+    return float(config.get("layer_norm_epsilon", 1e-6))
 
 
 def max_distance(config: dict[str, Any]) -> int:

@@ -87,7 +87,7 @@ class Detours(Writer):
 
     def _rejoined(self, detour: Branch) -> Branch:
         best, length = self.ended[0], len(detour.ids)
-        if length - detour.left_at < _REJOINING:
+        if best.ids[-1] != self.end or length - detour.left_at < _REJOINING:
             return detour
         for drift in sorted(range(-_DRIFT, _DRIFT + 1), key=abs):
             start = length + drift - _REJOINING

@@ -16,7 +16,7 @@ from transformers import T5ForConditionalGeneration
 from otherwords.engine.generator import most_tokens
 from otherwords.engine.hub import fetch_base, read_config
 from otherwords.engine.manifest import Manifest
-from otherwords.engine.t5.family import check_is_t5
+from otherwords.engine.t5.family import UNKNOWN, check_is_t5
 from otherwords.engine.tokens import load_tokenizer
 from otherwords.errors import ModelError
 from otherwords.learn.generators.interface import (
@@ -117,7 +117,7 @@ class PretrainedGenerator(Generator):
         return [token not in known and token.lstrip("▁").isalpha() for token in tokens]
 
     def can_write(self, text: str) -> bool:
-        return self.tokenizer.token_to_id("<unk>") not in self.tokenizer.encode(text).ids
+        return self.tokenizer.token_to_id(UNKNOWN) not in self.tokenizer.encode(text).ids
 
     def save(self, folder: Path, moves: set[str]) -> None:
         offered = moves | set(self.drafting.moves)
@@ -152,7 +152,7 @@ class _Decoding(Decoding):
         network = self._network = model.network
         device, config = network.device, network.config
         self.end = model.encode("", "")[-1]
-        self.unknown = model.tokenizer.token_to_id("<unk>")
+        self.unknown = model.tokenizer.token_to_id(UNKNOWN)
         rows = [model.prompt_ids(prompt.source) for prompt in prompts]
         self.limits = [most_tokens(len(row)) for row in rows]
         self._mask = padding_mask(rows, device)
