@@ -1,7 +1,8 @@
 """Make training data from a generator's own drafts.
 
-`write` makes sheets to mark (reader.md) and to mend (mender.md). `collect` reads the marks, and
-`collect-mended` the mended drafts.
+`write` makes sheets to mark (reader.md) and to mend (mender.md). `write-surest` makes only sheets
+to mark, of the drafts that a judge meets first. `collect` reads the marks, and `collect-mended` the
+mended drafts.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter
 from otherwords.pipeline.options import BATCH_TEXTS
 from otherwords.pipeline.protect import split_and_protect
+from otherwords.pipeline.search import FIRST_ROUND, Search
 from otherwords.text.distance import is_near_copy
 from otherwords.text.moves import MOVES, openings
 from otherwords.text.standins import DamagedError
@@ -59,13 +61,26 @@ def write(arguments: argparse.Namespace) -> None:
             to_mark.append({"source": source, "draft": draft.text, "move": draft.moves[0]})
         to_mend.append((source, by_move))
     folder, readers = arguments.folder, arguments.readers
-    write_sheets([(row["source"], row["draft"]) for row in to_mark], folder, readers)
-    (folder / "drafts.json").write_text(json.dumps(to_mark), encoding="utf-8")
+    _write_to_mark(to_mark, folder, readers)
     (folder / "mendkey.json").write_text(json.dumps(to_mend), encoding="utf-8")
     blocks = [_block(number, *entry) for number, entry in enumerate(to_mend, 1)]
     for reader in range(readers):
         sheet = "".join(blocks[reader::readers])
         (folder / f"mend-{reader + 1}.txt").write_text(sheet, encoding="utf-8")
+
+
+def write_surest(arguments: argparse.Namespace) -> None:
+    rows = records(WRITTEN / "sentences.jsonl.gz")[arguments.start : arguments.stop]
+    sentences = [s for row in rows for s in split_and_protect(Text(row["text"]), ())]
+    pools = [Pool(sentence) for sentence in sentences if not sentence.obstacle]
+    models = Paraphraser(arguments.model, threads=arguments.threads).load()
+    Search(*models, list(MOVES), min_meaning=0, wanted=MARKED_PER_SOURCE).draft(pools, FIRST_ROUND)
+    to_mark = [
+        {"source": pool.sentence.text, "draft": draft.text, "move": draft.moves[0]}
+        for pool in pools
+        for draft in pool.worth_judging(MARKED_PER_SOURCE)
+    ]
+    _write_to_mark(to_mark, arguments.folder, arguments.readers)
 
 
 def marked(folder: Path) -> Iterator[dict[str, Any]]:
@@ -92,6 +107,11 @@ def collect(arguments: argparse.Namespace) -> None:
     save_records(rows, arguments.output)
 
 
+def _write_to_mark(rows: list[dict[str, str]], folder: Path, readers: int) -> None:
+    write_sheets([(row["source"], row["draft"]) for row in rows], folder, readers)
+    (folder / "drafts.json").write_text(json.dumps(rows), encoding="utf-8")
+
+
 def _block(number: int, source: str, drafts: Sequence[str]) -> str:
     lines = [
         f"  {move}: {draft}{' (COPY)' * is_near_copy(source, draft)}\n"
@@ -103,14 +123,15 @@ def _block(number: int, source: str, drafts: Sequence[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    writer = commands.add_parser("write")
-    writer.add_argument("folder", type=Path)
-    writer.add_argument("--start", type=int, required=True, help="first row of the sentences")
-    writer.add_argument("--stop", type=int, required=True)
-    writer.add_argument("--model", default="paraphraser")
-    writer.add_argument("--readers", type=int, default=1)
-    writer.add_argument("--threads", type=int)
-    writer.set_defaults(run=write)
+    for name, run in (("write", write), ("write-surest", write_surest)):
+        writer = commands.add_parser(name)
+        writer.add_argument("folder", type=Path)
+        writer.add_argument("--start", type=int, required=True, help="first row of the sentences")
+        writer.add_argument("--stop", type=int, required=True)
+        writer.add_argument("--model", default="paraphraser")
+        writer.add_argument("--readers", type=int, default=1)
+        writer.add_argument("--threads", type=int)
+        writer.set_defaults(run=run)
     for name, read in (("collect", marked), ("collect-mended", mended)):
         collector = commands.add_parser(name)
         collector.add_argument("folders", type=Path, nargs="+")

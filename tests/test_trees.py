@@ -359,3 +359,14 @@ def test_parse_refuses_what_it_cannot_read(listops, arguments, message):
 def test_parse_refuses_a_model_of_another_kind():
     with pytest.raises(ModelError, match="tree-classifier is needed"):
         parsed("--model", "judge", "some words")
+
+
+def test_a_row_that_is_too_long_is_left_out_of_the_score_and_named(listops, tmp_path):
+    data, long = tmp_path / "rows.csv", "[MAX " + "1 " * 1100 + "]"
+    data.write_text(f"text,label\n[MAX 1 2 ],2\n{long},1\n")
+    [note] = evaluate(data, model=listops).notes
+    assert note.startswith("Long rows left out: 1 of 2.")
+    assert "has 1,102 tokens" in note
+    data.write_text(f"text,label\n{long},1\n")
+    with pytest.raises(InputError, match="has 1,102 tokens"):
+        evaluate(data, model=listops)

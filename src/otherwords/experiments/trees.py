@@ -12,7 +12,7 @@ from otherwords.formats.labelled import read_labelled
 from otherwords.learn.evaluators.trees import TreeClassifier
 from otherwords.learn.tensors import torch_device
 from otherwords.learn.tree_analyses import extrapolation, grammaticality
-from otherwords.learn.tree_inputs import Example
+from otherwords.learn.tree_inputs import Example, TooLongError
 from otherwords.learn.tree_predictions import Prediction, measures_of, predict
 from otherwords.metrics.bootstrap import Measure, mean_percent
 from otherwords.metrics.judging import measure_verdicts
@@ -39,13 +39,9 @@ def evaluate_trees(
     is_listops = model.settings.tokens == "listops"
     if long is not None and not (is_listops and type(long) is int and 1 <= long <= MAX_LONG):
         raise InputError(f"--long is for a ListOps model, and goes from 1 to {MAX_LONG:,}.")
-    rows = read_labelled(data, encoding)
-    usable = [(row.texts[0], own) for row in rows if (own := model.inputs.example(row))]
-    if not usable:
-        raise InputError(f"{data} has only neutral rows, which this model has no class for.")
+    usable, left_out = _usable(model, data, encoding)
     chosen, notes = choose(len(usable))
-    if neutral := len(rows) - len(usable):
-        notes = [f"Neutral rows left out: {neutral:,} of {len(rows):,}.", *notes]
+    notes = [*left_out, *notes]
     sources, examples = [usable[n][0] for n in chosen], [usable[n][1] for n in chosen]
 
     found = predict(model, [example.sentences for example in examples])
@@ -58,6 +54,27 @@ def evaluate_trees(
     measures, trivial = _measures(examples, found), _measures(examples, _trivial(examples, found))
     scored = Evaluation.from_measures(measures, trivial, "trivial", sources, notes)
     return replace(scored, diagnostics=diagnostics)
+
+
+def _usable(
+    model: TreeClassifier, data: str | Path, encoding: str | None
+) -> tuple[list[tuple[str, Example]], list[str]]:
+    """Each row that can be scored, with its first text; and notes on the others."""
+    rows, usable, too_long, notes = read_labelled(data, encoding), [], [], []
+    for row in rows:
+        try:
+            if example := model.inputs.example(row):
+                usable.append((row.texts[0], example))
+        except TooLongError as error:
+            too_long.append(error)
+    if not usable:
+        only_neutral = f"{data} has only neutral rows, which this model has no class for."
+        raise too_long[0] if too_long else InputError(only_neutral)
+    if neutral := len(rows) - len(usable) - len(too_long):
+        notes.append(f"Neutral rows left out: {neutral:,} of {len(rows):,}.")
+    if too_long:
+        notes.append(f"Long rows left out: {len(too_long):,} of {len(rows):,}. {too_long[0]}")
+    return usable, notes
 
 
 def _is_right(examples: Sequence[Example], found: Sequence[Prediction]) -> list[bool]:

@@ -1,5 +1,7 @@
 """LoRA adapters on pretrained models."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import transformers
 from peft import LoraConfig, inject_adapter_in_model
 from safetensors import SafetensorError
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from otherwords.engine.adapter import damaged_adapter, read_adapter, write_adapter
 from otherwords.engine.hub import fetch_base, open_model, pinned
@@ -59,6 +62,17 @@ def load_adapted(model_class: Any, origin: Origin, layers: str, **config: Any) -
         for name, parameter in parameters.items():
             parameter.data.copy_(torch.from_numpy(saved[name]))
     return network
+
+
+@contextmanager
+def precision(settings: Adapted, device: torch.device) -> Iterator[None]:
+    """For a forward pass."""
+    with ExitStack() as stack:
+        if settings.bfloat16:
+            stack.enter_context(torch.autocast(device.type, torch.bfloat16))
+            # A CPU's fused attention is slower in bfloat16 than the plain one.
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+        yield
 
 
 def save_adapter(network: nn.Module, folder: Path) -> None:

@@ -19,6 +19,10 @@ from otherwords.text.trees import Merges, Tree, treebank_tokens
 _POLARITY = {"0": "negative", "1": "negative", "2": None, "3": "positive", "4": "positive"}
 
 
+class TooLongError(InputError):
+    """A text has more tokens than any tree classifier reads."""
+
+
 class Sentence(NamedTuple):
     """In arrays, as a run may hold millions."""
 
@@ -65,7 +69,7 @@ class Inputs:
     def sentence(self, text: str, where: str, tree: Tree | None = None) -> Sentence:
         tokens, reference = tree or (self.tokens(text), None)
         if len(tokens) > MAX_TOKENS:
-            raise InputError(f"{where} has {len(tokens):,} tokens. Cut it to {MAX_TOKENS:,}.")
+            raise TooLongError(f"{where} has {len(tokens):,} tokens. Cut it to {MAX_TOKENS:,}.")
         if self.settings.tokens == "listops":
             try:
                 solved = listops.solve(tokens)[1]

@@ -20,7 +20,8 @@ class Round:
     last_resort: bool = False  # only for a sentence that has nothing yet
 
 
-_ROUNDS = (Round({"order": 2, "light": 7}), Round({"words": 3}))
+FIRST_ROUND = Round({"order": 2, "light": 7})
+_ROUNDS = (FIRST_ROUND, Round({"words": 3}))
 _LAST_RESORTS = (Round({"light": 12}, last_resort=True), Round({"both": 1}, last_resort=True))
 # These yield too little for their time, unless many are wanted or `light` cannot be had.
 _SPARE_ROUNDS = (

@@ -12,7 +12,7 @@ from otherwords.engine.manifest import Manifest
 from otherwords.engine.nli import entailment_index
 from otherwords.engine.tokens import MAX_PAIR_TOKENS, load_tokenizer
 from otherwords.learn.evaluators.interface import Evaluator
-from otherwords.learn.lora import Origin, load_adapted, save_adapter
+from otherwords.learn.lora import Origin, load_adapted, precision, save_adapter
 from otherwords.learn.recipe.models import JudgeModel
 from otherwords.learn.tensors import padded, padding_mask
 
@@ -22,7 +22,7 @@ _ADAPTED_LAYERS = r".*\.(query|value|query_proj|value_proj|dense)"
 class PretrainedJudge(Evaluator):
     def __init__(self, settings: JudgeModel) -> None:
         super().__init__()
-        self.kind = settings.kind
+        self.settings, self.kind = settings, settings.kind
         self.origin = Origin.of(settings, "judge")
         base_folder = fetch_base(self.origin.base)
         self.entailment = entailment_index(read_config(base_folder), self.origin.base.name)
@@ -41,7 +41,9 @@ class PretrainedJudge(Evaluator):
     def logits(self, pairs: Sequence[tuple[str, str]]) -> torch.Tensor:
         ids = [self.tokenizer.encode(*pair).ids for pair in pairs]
         device, pad = self.network.device, self.network.config.pad_token_id
-        classes = self.network(padded(ids, pad, device), padding_mask(ids, device)).logits
+        with precision(self.settings, device):
+            output = self.network(padded(ids, pad, device), padding_mask(ids, device))
+        classes = output.logits.float()
         others = [index for index in range(classes.shape[1]) if index != self.entailment]
         log_odds: torch.Tensor = classes[:, self.entailment] - classes[:, others].logsumexp(1)
         return log_odds

@@ -1,7 +1,6 @@
 """A pretrained T5 with a LoRA adapter. The decoder's first token names the move."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import T5ForConditionalGeneration
 
@@ -27,7 +25,7 @@ from otherwords.learn.generators.interface import (
 )
 from otherwords.learn.layers.decoding import Decoding
 from otherwords.learn.layers.margins import margins
-from otherwords.learn.lora import Origin, load_adapted, save_adapter
+from otherwords.learn.lora import Origin, load_adapted, precision, save_adapter
 from otherwords.learn.recipe.models import GeneratorModel
 from otherwords.learn.tensors import padded, padding_mask
 from otherwords.text.moves import MOVES
@@ -88,7 +86,7 @@ class PretrainedGenerator(Generator):
         owner = padded(owners, -1, device)  # [sources, tokens]
         visible = (owner[:, :, None] == owner[:, None, :]).tril()  # [sources, tokens, tokens]
         bias = torch.zeros_like(visible, dtype=torch.float32).masked_fill(~visible, -1e9)
-        with _in_bfloat16(device) if self.settings.bfloat16 else nullcontext():
+        with precision(self.settings, device):
             logits = self.network(
                 input_ids=padded(prompts, pad, device),
                 attention_mask=padding_mask(prompts, device),
@@ -138,13 +136,6 @@ class PretrainedGenerator(Generator):
             labels += [_IGNORED, *ids]
             owners += [number] * (len(ids) + 1)
         return inputs, labels, owners
-
-
-@contextmanager
-def _in_bfloat16(device: torch.device) -> Iterator[None]:
-    # A CPU's fused attention is slower in bfloat16 than the plain one.
-    with torch.autocast(device.type, torch.bfloat16), sdpa_kernel(SDPBackend.MATH):
-        yield
 
 
 class _Decoding(Decoding):

@@ -25,6 +25,7 @@ class Adapted(Section):
     revision: str | None = None
     start_from: str | None = None
     rank: Annotated[int, Field(ge=1, le=1024)] | None = None
+    bfloat16: bool = False
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -37,7 +38,6 @@ class Adapted(Section):
 
 class GeneratorModel(Adapted, Checked):
     kind: Literal["pretrained-generator"]
-    bfloat16: bool = False
 
 
 class JudgeModel(Adapted):
