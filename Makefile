@@ -24,13 +24,15 @@ lint: $(VENV)/.dev
 
 # Rebuilds the shipped adapters in runs/ and copies them into the package. Safe to run again.
 models: $(VENV)/.dev
-	for recipe in $(addprefix judge-,1 2 3 4) $(addprefix paraphraser-,1 2 3 4 5) fast-1 fast-2; do \
+	for recipe in $(addprefix judge-,1 2 3 4) $(addprefix paraphraser-,1 2 3 4 5) \
+		fast-1 fast-2 fast-judge-1 fast-judge-2; do \
 		$(BIN)/otherwords train $$recipe -o runs/$$recipe --resume || exit 1; \
 	done
 	for file in adapter.safetensors otherwords.json recipe.toml; do \
 		cp runs/judge-4/$$file src/otherwords/models/judge/; \
 		cp runs/paraphraser-5/$$file src/otherwords/models/paraphraser/; \
 		cp runs/fast-2/$$file src/otherwords/models/fast/; \
+		cp runs/fast-judge-2/$$file src/otherwords/models/fast-judge/; \
 	done
 	$(BIN)/otherwords train reviser-1 -o runs/reviser-1 --resume
 	cd runs/reviser-1 && cp adapter.safetensors otherwords.json recipe.toml ../../src/otherwords/models/reviser/

@@ -74,7 +74,7 @@ class Benchmark:
             yield self._for_reading("short", model, self._in_bulk(model, texts)[0], {})
 
     def measure_judge(self) -> Iterator[Row]:
-        judge = self._warm(self.arguments.models[0]).judge
+        judges = [self._warm(model).judge for model in self.arguments.models]
         for name, labelled in (
             ("written", samples.near_misses(self.split)),
             ("apt", samples.apt(self.data, self.split)),
@@ -82,7 +82,7 @@ class Benchmark:
         ):
             pairs, labels = [item[:2] for item in labelled], [item[2] for item in labelled]
             for variant, scores in (
-                ("judge", judge.score(pairs)),
+                *((judge.folder.name, judge.score(pairs)) for judge in judges),
                 ("word-overlap", [1 - change(*pair) for pair in pairs]),
             ):
                 figures = {"pairs": len(pairs), "auc": auc(scores, labels)}

@@ -18,19 +18,20 @@ def test_a_shipped_recipe_uses_only_committed_data(path):
         assert (ROOT / file.path).is_file()
 
 
-@pytest.mark.parametrize("model", ["paraphraser", "fast", "judge", "reviser"])
+@pytest.mark.parametrize("model", ["paraphraser", "fast", "fast-judge", "judge", "reviser"])
 def test_a_shipped_model_was_made_by_its_last_recipe(model):
     last = max(BUNDLED.glob(f"{model}-[0-9].toml"))
     assert load_recipe(MODELS / model / "recipe.toml") == load_recipe(last)
 
 
-def test_the_shipped_pass_mark_is_stated_not_inherited():
-    stated = load_recipe(MODELS / "paraphraser/recipe.toml").model.min_meaning
+@pytest.mark.parametrize("model", ["paraphraser", "fast"])
+def test_the_shipped_pass_mark_is_stated_not_inherited(model):
+    stated = load_recipe(MODELS / model / "recipe.toml").model.min_meaning
     assert (
-        json.loads((MODELS / "paraphraser/otherwords.json").read_bytes())["drafting"]["min_meaning"]
+        json.loads((MODELS / model / "otherwords.json").read_bytes())["drafting"]["min_meaning"]
         == stated
     )
-    assert f"| Pass mark | {stated} " in (MODELS / "paraphraser/README.md").read_text("utf-8")
+    assert f"| Pass mark | {stated} " in (MODELS / model / "README.md").read_text("utf-8")
 
 
 def test_overrides_are_typed_and_survive_a_round_trip(tmp_path):

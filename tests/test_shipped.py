@@ -87,7 +87,9 @@ def test_the_judge_agrees_with_torch_and_catches_changed_meaning():
 
 
 def test_the_adapters_fit_in_40_megabytes_and_the_fast_one_in_15_more():
-    every, fast = (sum(p.stat().st_size for p in BUNDLED.glob(f"{own}/*")) for own in ("*", "fast"))
+    every, fast = (
+        sum(p.stat().st_size for p in BUNDLED.glob(f"{own}/*")) for own in ("*", "fast*")
+    )
     assert 0 < fast <= 15e6
     assert every - fast <= 40e6
 

@@ -7,10 +7,11 @@ from safetensors.torch import load_file
 
 from otherwords import InputError, Judge, ModelError, Paraphraser, RecipeError, TrainingError
 from otherwords.learn.curricula.shuffle import Shuffle
+from otherwords.learn.evaluators.pretrained import PretrainedJudge
 from otherwords.learn.generators.interface import Output
 from otherwords.learn.generators.pretrained import PretrainedGenerator
 from otherwords.learn.optimizers import rate_share
-from otherwords.learn.recipe.models import GeneratorModel
+from otherwords.learn.recipe.models import GeneratorModel, JudgeModel
 from otherwords.learn.recipe.training import Training
 from otherwords.learn.run import train
 from tests import toys
@@ -199,3 +200,22 @@ def test_the_rate_rises_then_falls():
     settings = Training(warmup_share=0.2, final_rate_share=0.2)
     rates = [rate_share(settings, step, 10) for step in range(10)]
     assert rates == pytest.approx([0.5, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3])
+
+
+@pytest.mark.parametrize("role", ["generator", "judge"])
+def test_bfloat16_moves_a_models_scores_by_rounding_alone(toy_generator, toy_judge, role):
+    source, target = "open the door today", "never unlock the box"
+
+    def score(**keys):
+        if role == "judge":
+            settings = JudgeModel(kind="pretrained-judge", start_from=str(toy_judge), **keys)
+            return PretrainedJudge(settings).logits([(source, target)])
+        settings = GeneratorModel(
+            kind="pretrained-generator", start_from=str(toy_generator), **keys
+        )
+        outputs = [[Output("words", target)]]
+        return PretrainedGenerator(settings).log_probabilities([source], outputs).log_probability
+
+    rounded, exact = score(bfloat16=True), score()
+    assert (rounded.dtype, rounded.requires_grad) == (torch.float32, True)
+    assert rounded.item() != exact.item() == pytest.approx(rounded.item(), rel=0.05, abs=0.05)
