@@ -38,7 +38,7 @@ def test_position_buckets_are_those_of_transformers(both_ways):
 
 def detoured(follows, count):
     """`follows` gives each token's next ones, best first. Returns the outputs and the rows run."""
-    writer, rows = Detours(Task((), (10,), limit=9, count=count), END), 0
+    writer, rows = Detours(Task((), (10,), limit=9, outputs=count), END), 0
     for _ in range(2):
         while writer.live:
             rows += len(writer.live)

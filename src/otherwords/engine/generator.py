@@ -35,15 +35,8 @@ class Int8Generator:
 
     def __init__(self, built: Path, drafting: Drafting, hardware: Hardware) -> None:
         self._drafting, self._tokenizer = drafting, load_tokenizer(built)
-        start, self._end = map(self._tokenizer.token_to_id, (START, END))
-        self._moves = {move: self._tokenizer.token_to_id(t) for move, t in drafting.moves.items()}
-        if unknown := [
-            drafting.moves[move] for move, index in self._moves.items() if index is None
-        ]:
-            raise ModelError(
-                f"The generator's {MANIFEST_FILE} asks for a move with {unknown[0]}, which is no "
-                "token of its base. Restore that file, or train again."
-            )
+        start, self._end = self._id_of(START), self._id_of(END)
+        self._moves = {move: self._id_of(token) for move, token in drafting.moves.items()}
         self._engine: T5Engine
         if choose_device(hardware) == "cuda":
             self._engine = CudaT5(built, self._tokenizer)
@@ -55,7 +48,9 @@ class Int8Generator:
 
     def draft(self, requests: Sequence[Request], beams: int) -> list[list[Hypothesis]]:
         """For each request, up to `beams` outputs, the surest first. No sampling."""
-        tasks = [self._task(own)._replace(count=min(own.most or beams, beams)) for own in requests]
+        tasks = [
+            self._task(own)._replace(outputs=min(own.most or beams, beams)) for own in requests
+        ]
         return self._read(self._engine.search(tasks, beams))
 
     def sample(self, requests: Sequence[Request], count: int, seed: int) -> list[list[Hypothesis]]:
@@ -67,6 +62,14 @@ class Int8Generator:
         begun = [self._task(Request(text, move, output)) for text, move, output in requests]
         whole = [Task(own.source, (*own.opening, self._end), len(own.opening) + 1) for own in begun]
         return [log_p[1:] for log_p in self._engine.score(whole)]
+
+    def _id_of(self, token: str) -> int:
+        if (index := self._tokenizer.token_to_id(token)) is None:
+            raise ModelError(
+                f"The generator needs {token}, which is no token of its base. "
+                f"Restore its {MANIFEST_FILE}, or train again."
+            )
+        return int(index)
 
     def _task(self, request: Request) -> Task:
         source = self._source(request.text)

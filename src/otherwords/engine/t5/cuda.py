@@ -24,7 +24,7 @@ class CudaT5:
 
     def search(self, tasks: Sequence[Task], width: int) -> list[list[Written]]:
         found = self._translate(tasks, width, beam_size=width)
-        return [outputs[: task.count] for task, outputs in zip(tasks, found, strict=True)]
+        return [outputs[: task.outputs] for task, outputs in zip(tasks, found, strict=True)]
 
     def sample(self, tasks: Sequence[Task], count: int, seed: int) -> list[list[Written]]:
         """The runtime takes only the first seed that it is given."""

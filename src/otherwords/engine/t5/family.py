@@ -18,7 +18,7 @@ class Task(NamedTuple):
     source: Ids
     opening: Ids  # what the output must begin with
     limit: int  # of an output's tokens
-    count: int = 1  # of outputs
+    outputs: int = 1
 
 
 class Written(NamedTuple):
@@ -78,4 +78,5 @@ def position_buckets(config: dict[str, Any], ahead: np.ndarray, both_ways: bool)
     ratio = np.maximum(distance, near).astype(np.float32) / near
     growth = np.log(ratio) / np.float32(np.log(max_distance(config) / near))
     far = np.minimum(near + (growth * (buckets - near)).astype(np.int64), buckets - 1)
-    return np.where(distance < near, distance, far) + buckets * (both_ways & (ahead > 0))
+    rows: np.ndarray = np.where(distance < near, distance, far)
+    return rows + buckets * (ahead > 0) if both_ways else rows

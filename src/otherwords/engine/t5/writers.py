@@ -73,7 +73,7 @@ class Detours(Writer):
 
     def branch_off(self) -> None:
         """Once the greedy output has ended."""
-        closest = sorted(self._passed_over)[: self.task.count - 1]
+        closest = sorted(self._passed_over)[: self.task.outputs - 1]
         self._take([branch._replace(left_at=len(branch.ids) - 1) for _, branch in closest])
 
     def _chosen(self, choices: Sequence[Choices]) -> list[Branch]:
