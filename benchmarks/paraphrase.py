@@ -99,11 +99,15 @@ class Benchmark:
 
     def measure_speed(self) -> Iterator[Row]:
         texts = [text for _, text in self.sentences[: self.arguments.speed_sentences]]
+        # Half before ours and half after, so that a drift in the machine's speed favours neither.
+        recipe, half = self._usual_recipe(), len(texts) // 2
+        before = timed_singly(recipe, texts[:half])
         ours = [
             (model, *self._in_bulk(model, texts), self._singly(model, texts))
             for model in self.arguments.models
         ]
-        usual, seconds = timed_singly(self._usual_recipe(), texts)
+        after = timed_singly(recipe, texts[half:])
+        usual, seconds = before[0] + after[0], before[1] + after[1]
         usual_rate, usual_wait = 1 / fmean(seconds), median(seconds)
         for model, outputs, rate, wait in ours:
             figures = {"sentences_per_second": rate, "speed_up": rate / usual_rate}
