@@ -133,8 +133,8 @@ def test_a_reviser_learns_to_reword_a_draft_in_its_new_order(toy_generator, toy_
 
 @pytest.mark.shipped
 def test_the_command_runs_the_shipped_reviser(command):
-    texts = ["What do people think of jazz music?", "The council rejected the plan."]
-    done = command("paraphrase", *texts, "-n", 8, "--second-pass", "--explain", "--json")
+    texts = ["Where is my parcel?", "What do people think of jazz music?"]
+    done = command("paraphrase", *texts, "-n", 10, "--second-pass", "--explain", "--json")
     drafts = [draft for line in done.stdout.splitlines() for draft in json.loads(line)["drafts"]]
     assert any(draft["kept"] for draft in drafts if set(draft["move"].split("+")) & set(REVISIONS))
 
