@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.samples import WRITTEN, records, save_records
+from benchmarks.samples import save_records, written_sentences
 from otherwords import Paraphraser
 from otherwords.pipeline.results import NOT_AT_FAULT
 
@@ -25,9 +25,9 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a .jsonl.gz file")
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
-    rows = records(WRITTEN / "sentences.jsonl.gz")[arguments.start : arguments.stop]
+    texts = written_sentences(arguments.start, arguments.stop)
     paraphraser = Paraphraser(threads=arguments.threads)
-    save_records(accepted(paraphraser, [row["text"] for row in rows]), arguments.output)
+    save_records(accepted(paraphraser, texts), arguments.output)
 
 
 if __name__ == "__main__":

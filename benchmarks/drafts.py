@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.samples import WRITTEN, records, save_records
+from benchmarks.samples import save_records, written_sentences
 from benchmarks.sheet import read_marks, write_sheets
 from otherwords import Paraphraser, Text
 from otherwords.batching import in_chunks
@@ -20,7 +20,7 @@ from otherwords.engine.generator import Request
 from otherwords.pipeline.candidates import Pool
 from otherwords.pipeline.interfaces import Drafter
 from otherwords.pipeline.options import BATCH_TEXTS
-from otherwords.pipeline.protect import split_and_protect
+from otherwords.pipeline.protect import Sentence, split_and_protect
 from otherwords.pipeline.search import FIRST_ROUND, Search
 from otherwords.text.distance import is_near_copy
 from otherwords.text.moves import MOVES, openings
@@ -31,8 +31,7 @@ MARKED_PER_SOURCE = 4
 
 def drafted(drafter: Drafter, texts: Sequence[str]) -> Iterator[tuple[Pool, list[str]]]:
     """Each sentence's checked greedy drafts, and the draft of each move, checked or not."""
-    sentences = [s for text in texts for s in split_and_protect(Text(text), ()) if not s.obstacle]
-    for batch in in_chunks(sentences, BATCH_TEXTS):
+    for batch in in_chunks(_rewordable(texts), BATCH_TEXTS):
         asked = [
             [Request(s.masked.text, move) for move in MOVES]
             + [Request(s.masked.text, "order", opening) for opening in openings(s.masked.text)]
@@ -51,10 +50,10 @@ def drafted(drafter: Drafter, texts: Sequence[str]) -> Iterator[tuple[Pool, list
 
 
 def write(arguments: argparse.Namespace) -> None:
-    rows = records(WRITTEN / "sentences.jsonl.gz")[arguments.start : arguments.stop]
+    texts = written_sentences(arguments.start, arguments.stop)
     drafter, _ = Paraphraser(arguments.model, threads=arguments.threads).load()
     chance, to_mark, to_mend = random.Random(0), [], []
-    for pool, by_move in drafted(drafter, [row["text"] for row in rows]):
+    for pool, by_move in drafted(drafter, texts):
         source = pool.sentence.text
         sound = [draft for draft in pool.candidates if not draft.fault]
         for draft in chance.sample(sound, min(len(sound), MARKED_PER_SOURCE)):
@@ -70,9 +69,8 @@ def write(arguments: argparse.Namespace) -> None:
 
 
 def write_surest(arguments: argparse.Namespace) -> None:
-    rows = records(WRITTEN / "sentences.jsonl.gz")[arguments.start : arguments.stop]
-    sentences = [s for row in rows for s in split_and_protect(Text(row["text"]), ())]
-    pools = [Pool(sentence) for sentence in sentences if not sentence.obstacle]
+    texts = written_sentences(arguments.start, arguments.stop)
+    pools = [Pool(sentence) for sentence in _rewordable(texts)]
     models = Paraphraser(arguments.model, threads=arguments.threads).load()
     Search(*models, list(MOVES), min_meaning=0, wanted=MARKED_PER_SOURCE).draft(pools, FIRST_ROUND)
     to_mark = [
@@ -105,6 +103,10 @@ def mended(folder: Path) -> Iterator[dict[str, Any]]:
 def collect(arguments: argparse.Namespace) -> None:
     rows = (row for folder in arguments.folders for row in arguments.read(folder))
     save_records(rows, arguments.output)
+
+
+def _rewordable(texts: Sequence[str]) -> list[Sentence]:
+    return [s for text in texts for s in split_and_protect(Text(text), ()) if not s.obstacle]
 
 
 def _write_to_mark(rows: list[dict[str, str]], folder: Path, readers: int) -> None:

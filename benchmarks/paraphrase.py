@@ -55,8 +55,8 @@ class Benchmark:
         self.arguments = arguments
         self.data, self.split, self.seed = arguments.data, arguments.split, arguments.seed
         self.sentences = samples.sentences(self.data, self.split, arguments.sentences, self.seed)
-        for model in arguments.models:
-            self._warm(model)  # a missing one is named now, and not after the others' runs
+        for model in arguments.models:  # a missing one is named now, and not after the others' runs
+            Paraphraser(model, judge=arguments.judge)
         self.to_read: list[tuple[str, str, Outputs]] = []  # data, variant, outputs
 
     def measure_yield(self) -> Iterator[Row]:

@@ -46,6 +46,10 @@ def short_utterances(data: Path, split: str, count: int, seed: int) -> list[str]
     return draw([data / "intents" / name for name in INTENT_SETS], split, range(1, 4), count, seed)
 
 
+def written_sentences(start: int, stop: int) -> list[str]:
+    return [row["text"] for row in records(WRITTEN / "sentences.jsonl.gz")[start:stop]]
+
+
 def near_misses(split: str) -> list[LabelledPair]:
     return [
         (row["source"], text, text != row["near_miss"])

@@ -22,7 +22,7 @@ _ADAPTED_LAYERS = r".*\.(query|value|query_proj|value_proj|dense)"
 class PretrainedJudge(Evaluator):
     def __init__(self, settings: JudgeModel) -> None:
         super().__init__()
-        self.settings, self.kind = settings, settings.kind
+        self.settings = settings
         self.origin = Origin.of(settings, "judge")
         base_folder = fetch_base(self.origin.base)
         self.entailment = entailment_index(read_config(base_folder), self.origin.base.name)
@@ -54,7 +54,7 @@ class PretrainedJudge(Evaluator):
     def save(self, folder: Path) -> None:
         save_adapter(self.network, folder)
         origin = self.origin
-        Manifest("judge", self.kind, origin.base, origin.rank, origin.alpha).write(folder)
+        Manifest("judge", self.settings.kind, origin.base, origin.rank, origin.alpha).write(folder)
 
 
 def _keep_reachable_positions(
